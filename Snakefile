@@ -2,6 +2,7 @@
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/planning.smk"
 
 
 # Each stage reads only the files of those above it. `figures` leaves out all that runs a system

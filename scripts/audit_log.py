@@ -1,11 +1,11 @@
 """Write the audit's tables and Figure 4."""
 
+from graybench.figures.style import save_figure
 from graybench.logs import job_log
 from graybench.planning.audit.findings import audit_runs
 from graybench.planning.audit.log import read_log
 from graybench.planning.audit.tables import audit_tables, tables_by_planner
 from graybench.planning.figures.figure4 import describe_source, draw_figure4
-from graybench.planning.figures.style import save_figure
 from graybench.tables import write_table
 
 with job_log(snakemake.log[0]):

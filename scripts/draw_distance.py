@@ -1,8 +1,8 @@
 """Draw accuracy against distance from the boundary, from the stored tables."""
 
+from graybench.figures.style import save_figure
 from graybench.logs import job_log
 from graybench.planning.figures.distance import draw_distance
-from graybench.planning.figures.style import save_figure
 from graybench.planning.manuscript.study import Study
 
 with job_log(snakemake.log[0]):

@@ -1,8 +1,8 @@
 """Draw Figure 1 from the stored tables."""
 
+from graybench.figures.style import save_figure
 from graybench.logs import job_log
 from graybench.planning.figures.figure1 import draw_figure1
-from graybench.planning.figures.style import save_figure
 from graybench.planning.manuscript.study import Study
 
 with job_log(snakemake.log[0]):

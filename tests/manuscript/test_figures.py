@@ -8,11 +8,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
 
-from graybench.planning.figures import style
+from graybench.figures import style
+from graybench.figures.page import Page, text_width_in, wrap
 from graybench.planning.figures.figure1 import draw_figure1
 from graybench.planning.figures.figure2 import draw_figure2
 from graybench.planning.figures.figure3 import draw_figure3
-from graybench.planning.figures.page import Page, text_width_in, wrap
 from graybench.planning.manuscript.study import Arm
 from tests.manuscript import studies
 from tests.manuscript.studies import UNSTARTED, Invented

@@ -18,11 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     # Imported here so that the other commands start without pandas and matplotlib.
+    from graybench.figures.style import save_figure
     from graybench.planning.audit.findings import audit_runs
     from graybench.planning.audit.log import read_log
     from graybench.planning.audit.tables import audit_tables, summary_text
     from graybench.planning.figures.figure4 import describe_source, draw_figure4
-    from graybench.planning.figures.style import save_figure
     from graybench.tables import write_csv
 
     log = read_log(arguments.log)

@@ -9,8 +9,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from graybench.planning.figures import style
-from graybench.planning.figures.page import LEFT_IN, LINE_IN, RIGHT_IN, SMALL_PT, Page
+from graybench.figures import style
+from graybench.figures.page import LEFT_IN, LINE_IN, RIGHT_IN, SMALL_PT, Page
 from graybench.planning.manuscript.study import KINDS, Arm, Study
 from graybench.planning.outcomes.twins import BANDS_GY
 

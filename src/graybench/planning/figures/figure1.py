@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
-from graybench.planning.figures import style
-from graybench.planning.figures.page import LEFT_IN, LINE_IN, RIGHT_IN, SMALL_PT, Page, wrap
+from graybench.figures import style
+from graybench.figures.page import LEFT_IN, LINE_IN, RIGHT_IN, SMALL_PT, Page, wrap
 from graybench.planning.manuscript.labels import SYSTEMS, counted, family_label
 from graybench.planning.manuscript.study import Study
 from graybench.planning.tasks.names import FAMILIES

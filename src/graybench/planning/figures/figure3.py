@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
-from graybench.planning.figures import style
-from graybench.planning.figures.page import LEFT_IN, RIGHT_IN, SMALL_PT, Page, text_width_in
+from graybench.figures import style
+from graybench.figures.page import LEFT_IN, RIGHT_IN, SMALL_PT, Page, text_width_in
 from graybench.planning.figures.rows import (
     BAR_IN,
     ROW_IN,

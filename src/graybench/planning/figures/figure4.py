@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from graybench.figures import style
 from graybench.planning.audit.findings import AuditedRun, Finding, Kind
 from graybench.planning.audit.runs import LoggedGoal
 from graybench.planning.dose.goals import OP_SIGNS
-from graybench.planning.figures import style
 from graybench.planning.manuscript.labels import SOURCES, one_line
 
 PANELS = 4

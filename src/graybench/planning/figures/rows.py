@@ -8,8 +8,8 @@ from typing import NamedTuple
 import pandas as pd
 from matplotlib.axes import Axes
 
-from graybench.planning.figures import style
-from graybench.planning.figures.page import (
+from graybench.figures import style
+from graybench.figures.page import (
     LEFT_IN,
     LINE_IN,
     RIGHT_IN,

@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, BboxTransformTo, ScaledTranslation
 
-from graybench.planning.figures import style
+from graybench.figures import style
 
 TEXT_PT, SMALL_PT, TITLE_PT = 7.0, 6.3, 8.0
 LINE_IN = 0.118  # from one line of text to the next
