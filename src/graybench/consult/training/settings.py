@@ -1,0 +1,59 @@
+"""What a training run can be told. The defaults are the paper's."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from graybench.records import Record
+
+Algorithm = Literal["grpo", "gdpo"]
+
+
+class Sampling(Record):
+    """How a local model writes its responses."""
+
+    temperature: float = Field(0.6, ge=0, le=2)
+    """0 takes the likeliest token."""
+    top_p: float = Field(0.95, gt=0, le=1)
+    max_new_tokens: int = Field(512, ge=1, le=32_768)
+    """For each turn."""
+    batch: int = Field(32, ge=1, le=4096)
+    """Conversations that are generated together. Lower it if memory runs out."""
+
+
+class WarmUp(Record):
+    """Supervised steps on episodes of random queries and regimens, to teach the format alone."""
+
+    steps: int = Field(40, ge=1, le=100_000)
+    episodes_per_step: int = Field(8, ge=1, le=1024)
+    learning_rate: float = Field(1e-3, gt=0, le=1)
+
+
+class TrainingSettings(Record):
+    """One run of reinforcement learning. A step is one batch of rollouts and its updates."""
+
+    model: str = Field("meta-llama/Llama-3.1-8B-Instruct", min_length=1)
+    """A chat model: its name on the Hugging Face Hub, or a folder."""
+    algorithm: Algorithm = "gdpo"
+    four_bit: bool = True
+    """Hold the frozen model in 4 bits. It applies on a CUDA GPU only."""
+    lora_rank: int = Field(32, ge=1, le=1024)
+    lora_alpha: int = Field(32, ge=1, le=4096)
+    warm_up: WarmUp | None = None
+    """For models too small to follow the format from the prompt."""
+    steps: int | None = Field(None, ge=1, le=1_000_000)
+    """By default, one pass over the training patients."""
+    patients_per_step: int = Field(1, ge=1, le=1024)
+    rollouts: int = Field(8, ge=2, le=1024)
+    """Episodes of each patient, which are ranked against each other."""
+    updates_per_step: int = Field(3, ge=1, le=100)
+    learning_rate: float = Field(1e-6, gt=0, le=1)
+    kl_weight: float = Field(0.01, ge=0, allow_inf_nan=False)
+    """The pull towards the policy that reinforcement learning started from."""
+    clip: float = Field(0.2, gt=0, lt=1)
+    sampling: Sampling = Sampling()
+    episodes_per_pass: int = Field(1, ge=1, le=1024)
+    """Episodes in one backward pass of one process. More is faster and takes more memory."""
+    checkpoint_every: int = Field(50, ge=1)
+    """Steps between checkpoints. Each is scored on the validation patients."""
+    seed: int = Field(0, ge=0, lt=2**31)
