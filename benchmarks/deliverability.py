@@ -16,7 +16,7 @@ from statistics import median
 
 from graybench.planning.cases.case import Case
 from graybench.planning.cases.split import split_patients
-from graybench.planning.cases.store import open_anatomy, open_case
+from graybench.planning.cases.store import open_case
 from graybench.planning.certification import certify_tasks
 from graybench.planning.dose.complexity import is_deliverable
 from graybench.planning.dose.goals import CORD, measure_goals
@@ -69,7 +69,7 @@ def main() -> None:
     parser.add_argument("--systems", nargs="+", default=["planner", "controller"])
     arguments = parser.parse_args()
     folders = {folder.name: folder for folder in arguments.cases.glob("pt_*")}
-    sets = split_patients({p: len(open_anatomy(f).prescriptions_gy) for p, f in folders.items()})
+    sets = split_patients({p: len(open_case(f).prescriptions_gy) for p, f in folders.items()})
     patients = [patient for name in arguments.sets for patient in sets[name]]
 
     for limits in arguments.limits:

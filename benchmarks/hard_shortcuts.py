@@ -18,7 +18,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from graybench.planning.cases.case import EXTERNAL, Anatomy
-from graybench.planning.cases.store import open_anatomy
+from graybench.planning.cases.store import open_case
 from graybench.planning.dose.goals import CORD, Goal, default_goals
 from graybench.planning.dose.metrics import parse_metric
 from graybench.planning.tasks.names import ANATOMY_KINDS, PHYSICS, kind_of
@@ -73,7 +73,7 @@ def limits_the_deeper_organ(anatomy: Anatomy, goals: tuple[Goal, ...]) -> bool:
 
 def read_tasks(results: Path) -> Iterator[dict[str, Any]]:
     for path in sorted((results / "tasks" / "evaluation").glob("*.json")):
-        anatomy = open_anatomy(results / "cases" / path.stem)
+        anatomy = open_case(results / "cases" / path.stem)
         for task in (task for task in TaskSet.read(path).tasks if task.verified):
             goals = task.runnable_request.goals
             yield {

@@ -5,8 +5,14 @@ import pytest
 
 from graybench.errors import InputError
 from graybench.planning.cases import tables
-from graybench.planning.cases.folder import read_anatomy, read_patient
-from tests.support.patients import assert_same_anatomy, assert_same_case, write_patient, write_table
+from graybench.planning.cases.folder import read_patient
+from tests.support.patients import (
+    assert_same_anatomy,
+    assert_same_case,
+    read_anatomy,
+    write_patient,
+    write_table,
+)
 
 
 def test_a_patient_worked_by_hand(tmp_path):

@@ -176,7 +176,7 @@ def test_phantoms_need_no_files():
 @pytest.mark.parametrize("unknown", ["pt_7", "pt_06", "../pt_6"])
 def test_an_unknown_patient_is_named(archive, unknown):
     for data in (local(archive), DataSettings(source="phantom", phantoms=6)):
-        with pytest.raises(InputError, match=f"no patient '{unknown}' among the . from pt_1 to"):
+        with pytest.raises(InputError, match=f"no {unknown}; it holds . patients, from pt_1 to"):
             load_case(data, unknown)
 
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from graybench.errors import InputError
-from graybench.planning.cases.phantom import make_phantom, make_phantom_anatomy
-from graybench.planning.cases.store import open_anatomy, open_case, save_anatomy, save_case
-from tests.support.patients import assert_same_anatomy, assert_same_case
+from graybench.planning.cases.phantom import make_phantom
+from graybench.planning.cases.store import open_case, save_case
+from tests.support.patients import assert_same_case
 
 
 @pytest.fixture
@@ -36,21 +36,11 @@ def test_opening_copies_no_array(tmp_path):
     assert peak_bytes < case.influence.data.nbytes / 10
 
 
-def test_anatomy_opens_without_the_matrix(stored, small_case):
-    for path in stored.glob("influence*"):
-        path.unlink()
-    assert_same_anatomy(open_anatomy(stored), small_case)
-    with pytest.raises(InputError, match=r"influence_values\.npy: missing or damaged"):
-        open_case(stored)
-
-
-def test_an_anatomy_replaces_a_case_and_may_lack_dose_and_density(stored):
-    bare = dataclasses.replace(make_phantom_anatomy(2), reference_dose=None, density=None)
-    save_anatomy(bare, stored)
-    assert_same_anatomy(open_anatomy(stored), bare)
-    assert open_anatomy(stored).density is None
-    with pytest.raises(InputError, match="anatomy only"):
-        open_case(stored)
+def test_a_case_replaces_another_and_may_lack_dose_and_density(stored):
+    bare = dataclasses.replace(make_phantom(2), reference_dose=None, density=None)
+    save_case(bare, stored)
+    assert_same_case(open_case(stored), bare)
+    assert open_case(stored).density is None
 
 
 def test_damage_and_other_formats_are_named(stored):
@@ -60,11 +50,11 @@ def test_damage_and_other_formats_are_named(stored):
         open_case(stored)
     np.save(stored / "voxels.npy", np.arange(3))
     with pytest.raises(InputError, match=r"voxels\.npy: belongs to another case"):
-        open_anatomy(stored)
+        open_case(stored)
     header = stored / "case.json"
     header.write_text(header.read_text().replace('"format":1', '"format":2'))
     with pytest.raises(InputError, match=r"case\.json: format"):
-        open_anatomy(stored)
+        open_case(stored)
 
 
 def test_a_failed_save_leaves_the_old_case(stored, small_case, monkeypatch):
@@ -73,7 +63,7 @@ def test_a_failed_save_leaves_the_old_case(stored, small_case, monkeypatch):
 
     monkeypatch.setattr(np, "save", fill_the_disk)
     with pytest.raises(OSError, match="No space"):
-        save_anatomy(make_phantom_anatomy(2), stored)
+        save_case(make_phantom(2), stored)
     assert list(stored.parent.iterdir()) == [stored]
     assert_same_case(open_case(stored), small_case)
 

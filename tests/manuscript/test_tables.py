@@ -11,9 +11,9 @@ from graybench.planning.manuscript import development_tables, evaluation_tables,
 from graybench.planning.manuscript.build import build_manuscript
 from graybench.planning.manuscript.execution_table import table_s16
 from graybench.planning.manuscript.iterations import table_s17
-from graybench.planning.manuscript.labels import percent
 from graybench.planning.manuscript.study import Arm
 from graybench.planning.manuscript.typeset import latex
+from graybench.printing import percent
 from tests.manuscript.studies import UNSTARTED, Invented, escalate, fail, lonely, submit
 
 CONTROLLER, AGENT = Arm("controller"), Arm("agent", "terra")

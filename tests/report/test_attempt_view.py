@@ -7,7 +7,6 @@ import pytest
 from scipy.sparse import csr_array
 
 from graybench.planning.cases.case import GRID_SHAPE, Case
-from graybench.planning.cases.folder import read_anatomy
 from graybench.planning.certification import certify_tasks
 from graybench.planning.harness.attempt import Attempt, AttemptSet
 from graybench.planning.report.identity import attempt_id
@@ -15,6 +14,7 @@ from graybench.planning.tasks.routine import routine
 from graybench.planning.tasks.task import TaskSet
 from graybench.records import checksum
 from tests.report.runs import Run
+from tests.support.patients import read_anatomy
 
 
 def submitted_dose_gy(run, case, family):

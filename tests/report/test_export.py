@@ -6,8 +6,7 @@ import pytest
 
 from graybench.commands import export
 from graybench.errors import InputError
-from graybench.planning.cases.folder import read_anatomy
-from tests.support.patients import write_patient
+from tests.support.patients import read_anatomy, write_patient
 
 
 def run_export(*arguments):

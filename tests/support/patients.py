@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from graybench.planning.cases.folder import anatomy_from_files
+from graybench.planning.cases.patient_files import files_in_folder
 from graybench.planning.cases.phantom import make_phantom
 from graybench.planning.cases.structures import OPENKBP_NAMES
 
@@ -153,3 +155,8 @@ def assert_same_case(found, expected):
     assert_same_anatomy(found, expected)
     np.testing.assert_array_equal(found.beamlets, expected.beamlets)
     assert (found.influence != expected.influence).nnz == 0
+
+
+def read_anatomy(folder):
+    source = "openkbp_opt" if (folder / "dij.npz").exists() else "openkbp"
+    return anatomy_from_files(files_in_folder(folder), source)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from graybench.errors import InputError
+from graybench.planning.cases.collection import unknown_patient
 from graybench.planning.cases.settings import DataSettings
 from graybench.planning.cases.sources import count_targets, list_patients
 from graybench.planning.cases.split import number_order, split_patients
@@ -16,11 +16,7 @@ def choose_cohort(
         return split_patients(target_counts)
     chosen = sorted(target_counts if patients in ("paper", "all") else patients, key=number_order)
     if unknown := [patient for patient in chosen if patient not in target_counts]:
-        known = list(target_counts)
-        raise InputError(
-            f"patients: the data has no {', '.join(unknown)}; "
-            f"it holds {len(known)} patients, from {known[0]} to {known[-1]}"
-        )
+        raise unknown_patient(", ".join(unknown), list(target_counts), "patients")
     return {"development": chosen, "evaluation": chosen, "calibration": []}
 
 

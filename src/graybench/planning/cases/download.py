@@ -13,7 +13,7 @@ from filelock import FileLock
 from tqdm import tqdm
 
 from graybench.errors import InputError
-from graybench.planning.cases.cohort import why_not_a_zip
+from graybench.planning.cases.collection import why_not_a_zip
 from graybench.records import StoredRecord
 
 MAX_DOWNLOAD_BYTES = 100_000_000_000

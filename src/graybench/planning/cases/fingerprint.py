@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from graybench.planning.cases.cohort import open_cohort
+from graybench.planning.cases.collection import open_collection
 from graybench.planning.cases.settings import DataSettings
 from graybench.records import checksum
 
@@ -14,10 +14,12 @@ def source_fingerprint(data: DataSettings, patient: str | None = None) -> str:
     """
     if data.path is None:
         return "fixed"
-    cohort = open_cohort(Path(data.path).expanduser())
+    collection = open_collection(Path(data.path).expanduser())
     return checksum(
         {
-            name: [(file.name, file.n_bytes, file.revision) for file in cohort.files(name).files]
-            for name in (cohort.patients if patient is None else [patient])
+            name: [
+                (file.name, file.n_bytes, file.revision) for file in collection.files(name).files
+            ]
+            for name in (collection.patients if patient is None else [patient])
         }
     )

@@ -22,11 +22,6 @@ MAX_REFERENCE_GY = 500.0  # a dose in cGy is above it
 _CT_VALUES, _DENSITIES = (24, 1024, 4095), (0.0, 1.0, 2.5)
 
 
-def read_anatomy(folder: Path | str) -> Anatomy:
-    files = files_in_folder(folder)
-    return anatomy_from_files(files, _source_of(files))
-
-
 def read_patient(folder: Path | str) -> Case:
     """Read a patient's folder. With no `dij.npz` the pencil-beam engine computes the matrix."""
     files = files_in_folder(folder)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from graybench.errors import InputError
 from graybench.planning.cases.case import Anatomy, Case
-from graybench.planning.cases.cohort import Cohort, open_cohort, unknown_patient
+from graybench.planning.cases.collection import Collection, open_collection, unknown_patient
 from graybench.planning.cases.folder import anatomy_from_files, case_from_files
 from graybench.planning.cases.phantom import (
     count_phantom_targets,
@@ -48,8 +48,10 @@ def count_targets(data: DataSettings) -> dict[str, int]:
     """Every patient's number of targets, in number order."""
     if data.source == "phantom":
         return {patient: count_phantom_targets(n) for patient, n in _phantoms(data).items()}
-    cohort = _open(data)
-    return {patient: count_target_files(cohort.files(patient)) for patient in cohort.patients}
+    collection = _open(data)
+    return {
+        patient: count_target_files(collection.files(patient)) for patient in collection.patients
+    }
 
 
 def load_anatomy(data: DataSettings, patient: str) -> Anatomy:
@@ -64,9 +66,9 @@ def load_case(data: DataSettings, patient: str) -> Case:
     return case_from_files(_open(data).files(patient), data.source)
 
 
-def _open(data: DataSettings) -> Cohort:
+def _open(data: DataSettings) -> Collection:
     if data.path is not None:
-        return open_cohort(Path(data.path).expanduser())
+        return open_collection(Path(data.path).expanduser())
     url = data.url or DEFAULT_URLS[data.source]
     # Named by its address, so that a changed url never finds the old download.
     path = Path(data.download_folder, f"{data.source}-{checksum(url)[:8]}.zip").expanduser()
@@ -74,7 +76,7 @@ def _open(data: DataSettings) -> Cohort:
         from graybench.planning.cases.download import download_zip  # most jobs need no requests
 
         download_zip(url, path, data.sha256)
-    return open_cohort(path)
+    return open_collection(path)
 
 
 def _phantoms(data: DataSettings) -> dict[str, int]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from graybench.errors import InputError
 from graybench.files import replacing
-from graybench.planning.cases.case import Anatomy, Case, Structure
+from graybench.planning.cases.case import Case, Structure
 from graybench.records import Record, StoredRecord
 
 HEADER_NAME = "case.json"
@@ -28,36 +28,52 @@ class _Header(StoredRecord):
     voxel_mm: tuple[float, float, float]
     structures: dict[str, _StructureHeader]  # each is a slice of structure_rows.npy
     array_lengths: dict[str, int]
-    matrix_name: str | None
-
-
-def save_anatomy(anatomy: Anatomy, folder: Path | str) -> None:
-    _save(anatomy, Path(folder), {}, matrix_name=None)
+    matrix_name: str
 
 
 def save_case(case: Case, folder: Path | str) -> None:
-    matrix_arrays = {
+    folder = Path(folder)
+    if folder.exists() and not (folder / HEADER_NAME).exists() and any(folder.iterdir()):
+        raise InputError(f"{folder}: holds files that are not a stored case, and would lose them")
+    structures, start = {}, 0
+    for name, structure in case.structures.items():
+        structures[name] = _StructureHeader(
+            start=start,
+            stop=start + len(structure.rows),
+            n_outside=structure.n_outside,
+            prescription_gy=structure.prescription_gy,
+        )
+        start += len(structure.rows)
+    optional = {"reference_dose": case.reference_dose, "density": case.density}
+    arrays = {
+        "voxels": case.voxels,
+        "structure_rows": np.concatenate([s.rows for s in case.structures.values()]),
+        **{name: array for name, array in optional.items() if array is not None},
         "beamlets": case.beamlets,
         "influence_values": case.influence.data,
         "influence_columns": case.influence.indices,
         "influence_row_starts": case.influence.indptr,
     }
-    _save(case, Path(folder), matrix_arrays, case.matrix_name)
-
-
-def open_anatomy(folder: Path | str) -> Anatomy:
-    """Open a stored anatomy, or the anatomy of a stored case. Its arrays are read-only."""
-    return Anatomy(**_anatomy_fields(Path(folder), _Header.read(Path(folder, HEADER_NAME))))
+    header = _Header(
+        case_id=case.case_id,
+        source=case.source,
+        voxel_mm=case.voxel_mm,
+        structures=structures,
+        array_lengths={name: len(array) for name, array in arrays.items()},
+        matrix_name=case.matrix_name,
+    )
+    with replacing(folder) as scratch:
+        header.write(scratch / HEADER_NAME)
+        for name, array in arrays.items():
+            np.save(scratch / f"{name}.npy", array)
 
 
 def open_case(folder: Path | str) -> Case:
     """Open a stored case without reading its matrix into memory. Its arrays are read-only."""
-    from scipy.sparse import csr_array  # jobs that need only anatomy are spared the import
+    from scipy.sparse import csr_array  # saving a case needs none
 
     folder = Path(folder)
     header = _Header.read(folder / HEADER_NAME)
-    if header.matrix_name is None:
-        raise InputError(f"{folder}: holds an anatomy only, with no influence matrix")
     fields = _anatomy_fields(folder, header)
     beamlets = _open_array(folder, header, "beamlets")
     parts = ("influence_values", "influence_columns", "influence_row_starts")
@@ -67,41 +83,6 @@ def open_case(folder: Path | str) -> Case:
     )
     influence.has_canonical_format = True  # or SciPy would scan the indices to find out
     return Case(**fields, influence=influence, beamlets=beamlets, matrix_name=header.matrix_name)
-
-
-def _save(
-    anatomy: Anatomy, folder: Path, matrix_arrays: dict[str, NDArray], matrix_name: str | None
-) -> None:
-    if folder.exists() and not (folder / HEADER_NAME).exists() and any(folder.iterdir()):
-        raise InputError(f"{folder}: holds files that are not a stored case, and would lose them")
-    structures, start = {}, 0
-    for name, structure in anatomy.structures.items():
-        structures[name] = _StructureHeader(
-            start=start,
-            stop=start + len(structure.rows),
-            n_outside=structure.n_outside,
-            prescription_gy=structure.prescription_gy,
-        )
-        start += len(structure.rows)
-    optional = {"reference_dose": anatomy.reference_dose, "density": anatomy.density}
-    arrays = {
-        "voxels": anatomy.voxels,
-        "structure_rows": np.concatenate([s.rows for s in anatomy.structures.values()]),
-        **{name: array for name, array in optional.items() if array is not None},
-        **matrix_arrays,
-    }
-    header = _Header(
-        case_id=anatomy.case_id,
-        source=anatomy.source,
-        voxel_mm=anatomy.voxel_mm,
-        structures=structures,
-        array_lengths={name: len(array) for name, array in arrays.items()},
-        matrix_name=matrix_name,
-    )
-    with replacing(folder) as scratch:
-        header.write(scratch / HEADER_NAME)
-        for name, array in arrays.items():
-            np.save(scratch / f"{name}.npy", array)
 
 
 def _anatomy_fields(folder: Path, header: _Header) -> dict[str, Any]:

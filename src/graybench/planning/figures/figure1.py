@@ -11,9 +11,10 @@ from matplotlib.patches import FancyArrowPatch
 
 from graybench.figures import style
 from graybench.figures.page import LEFT_IN, LINE_IN, RIGHT_IN, SMALL_PT, Page, wrap
-from graybench.planning.manuscript.labels import SYSTEMS, counted, family_label
+from graybench.planning.manuscript.labels import SYSTEMS, family_label
 from graybench.planning.manuscript.study import Study
 from graybench.planning.tasks.names import FAMILIES
+from graybench.printing import counted
 
 _WIDTH_IN = RIGHT_IN - LEFT_IN
 _PAD_IN, _GAP_IN = 0.06, 0.08

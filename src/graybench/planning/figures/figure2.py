@@ -24,9 +24,10 @@ from graybench.planning.figures.rows import (
     percent_axes,
     remark,
 )
-from graybench.planning.manuscript.labels import counted, family_label, p_value, percent, signed
+from graybench.planning.manuscript.labels import family_label
 from graybench.planning.manuscript.study import KINDS, Arm, Study, has_started
 from graybench.planning.tasks.names import SCORED_FAMILIES
+from graybench.printing import counted, p_value, percent, signed
 from graybench.stats.bootstrap import RESAMPLES
 
 _KIND_COLOURS = dict(zip(KINDS, (style.SKY, style.ORANGE, style.GREEN, "#BBBBBB"), strict=True))

@@ -29,9 +29,9 @@ from graybench.planning.figures.rows import (
     remark,
 )
 from graybench.planning.manuscript import endings
-from graybench.planning.manuscript.labels import counted, percent
 from graybench.planning.manuscript.study import Study
 from graybench.planning.systems.catalogue import BASELINES
+from graybench.printing import counted, percent
 
 LONG_BUDGET = 2000
 _LIGHT = "#CCCCCC"

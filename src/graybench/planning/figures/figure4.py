@@ -12,7 +12,8 @@ from graybench.figures import style
 from graybench.planning.audit.findings import AuditedRun, Finding, Kind
 from graybench.planning.audit.runs import LoggedGoal
 from graybench.planning.dose.goals import OP_SIGNS
-from graybench.planning.manuscript.labels import SOURCES, one_line
+from graybench.planning.manuscript.labels import SOURCES
+from graybench.printing import one_line
 
 PANELS = 4
 

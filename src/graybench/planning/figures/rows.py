@@ -18,8 +18,9 @@ from graybench.figures.page import (
     text_width_in,
     wrap,
 )
-from graybench.planning.manuscript.labels import MAX_LABEL_CHARACTERS, one_line
+from graybench.planning.manuscript.labels import MAX_LABEL_CHARACTERS
 from graybench.planning.manuscript.study import KINDS, Arm, Study, unstarted
+from graybench.printing import one_line
 
 BAR_IN = 0.135
 ROW_IN = 0.19

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from graybench.planning.manuscript.labels import percent, signed
 from graybench.planning.manuscript.study import Arm, Study
 from graybench.planning.manuscript.typeset import NOTHING
+from graybench.printing import percent, signed
 
 Format = Callable[[float], str]
 

@@ -15,11 +15,12 @@ from graybench.planning.manuscript.estimates import (
     paired,
     proved,
 )
-from graybench.planning.manuscript.labels import family_label, percent
+from graybench.planning.manuscript.labels import family_label
 from graybench.planning.manuscript.study import Arm, Study, has_started, unstarted
 from graybench.planning.manuscript.typeset import Columns, Table
 from graybench.planning.outcomes.accuracy import completeness
 from graybench.planning.tracks import TRACKS
+from graybench.printing import percent
 
 _TRACK_LABELS = {
     "T1": "T1: one optimisation",

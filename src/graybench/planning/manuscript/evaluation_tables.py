@@ -9,12 +9,13 @@ from graybench.planning.dose.complexity import MAX_INTENSITY, MAX_SPG
 from graybench.planning.dose.goals import DOSE_TOLERANCE_GY, OP_SIGNS
 from graybench.planning.dose.score import COVERAGE_GATE, HOT_SPOT_GATE
 from graybench.planning.manuscript import cells
-from graybench.planning.manuscript.labels import SOURCES, family_label, one_line
+from graybench.planning.manuscript.labels import SOURCES, family_label
 from graybench.planning.manuscript.study import Arm, Study, unstarted
 from graybench.planning.manuscript.typeset import NOTHING, Columns, Table
 from graybench.planning.optimize.settings import SolverSettings
 from graybench.planning.tasks.names import FAMILIES
 from graybench.planning.tasks.request import Request
+from graybench.printing import one_line
 
 _CHANGES = {
     "routine": "None: the default goals",

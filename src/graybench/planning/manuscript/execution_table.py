@@ -5,9 +5,9 @@ from operator import attrgetter
 import pandas as pd
 
 from graybench.planning.manuscript import cells
-from graybench.planning.manuscript.labels import one_line
 from graybench.planning.manuscript.study import Study
 from graybench.planning.manuscript.typeset import Columns, Table
+from graybench.printing import one_line
 
 _VALUE_CHARACTERS = 400
 

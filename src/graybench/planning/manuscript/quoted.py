@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from graybench.planning.manuscript import cells
-from graybench.planning.manuscript.labels import percent
+from graybench.printing import percent
 
 
 class Basis(IntEnum):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from graybench.planning.manuscript.labels import SOURCES, SYSTEMS, Model, name_models
+from graybench.planning.manuscript.labels import SOURCES, SYSTEMS, Model, arm_label, name_models
 from graybench.planning.systems.catalogue import BASELINES, SCRIPTS
 
 KINDS = ("Scripts", "Language systems", "Own agents", "Trivial baselines")
@@ -117,10 +117,7 @@ class Study:
         return [arm for arm in self.scheduled_arms(rows) if has_started(arm.rows(rows))]
 
     def label(self, arm: Arm) -> str:
-        details = [self.models[arm.model].label] if arm.model else []
-        details += [f"rerun {arm.rerun}"] if arm.rerun else []
-        name = SYSTEMS.get(arm.system, arm.system)
-        return f"{name} ({', '.join(details)})" if details else name
+        return arm_label(arm.system, arm.model and self.models[arm.model].label, arm.rerun)
 
     def partial_note(self, rows: pd.DataFrame) -> str:
         """Empty if every one of these attempts was made."""

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from graybench.planning.manuscript import cells, endings
-from graybench.planning.manuscript.labels import SYSTEMS, p_value
+from graybench.planning.manuscript.labels import SYSTEMS
 from graybench.planning.manuscript.quoted import Basis, Quoted, count, count_of, extent, share
 from graybench.planning.manuscript.study import Arm, Study, has_started, unstarted
 from graybench.planning.outcomes.collect import ATTEMPT_KEY
 from graybench.planning.tasks.names import CONTRADICTIONS
+from graybench.printing import p_value
 
 WIDE_MARGIN_VOXELS = 20
 _PAPER_REPLICATES = 2

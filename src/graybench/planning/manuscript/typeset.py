@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from graybench.files import write_text
-from graybench.planning.manuscript.labels import SOURCES, counted
+from graybench.planning.manuscript.labels import SOURCES
+from graybench.printing import counted
 from graybench.tables import latex_text, to_markdown, write_table
 
 Columns = dict[str, Callable[[Any], object]]

@@ -1,9 +1,11 @@
 """Decision accuracy with patient-level intervals, and paired contrasts between systems."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from math import comb
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -65,33 +67,44 @@ def accuracy_table(attempts: pd.DataFrame, schedule: pd.DataFrame) -> pd.DataFra
     return pd.DataFrame(table)
 
 
+@dataclass(frozen=True)
+class Scored:
+    """One arm's scored attempts."""
+
+    rows: pd.DataFrame
+
+    @cached_property
+    def means(self) -> pd.Series:
+        return patient_means(self.rows)
+
+    def minus(self, other: Self) -> dict[str, Any]:
+        """The difference in accuracy, paired by patient."""
+        differences = (self.means - other.means.reindex(self.means.index)).dropna()
+        digests = {*self.rows.solver_digest, *other.rows.solver_digest} - {""}
+        estimate = mean_with_interval(differences)
+        return dict(zip(("difference", "ci_low", "ci_high"), estimate, strict=True)) | {
+            "p_sign_flip": sign_flip_p(differences),
+            "patients": len(differences),
+            "solvers_differ": len(digests) > 1,
+            "result": completeness(self.rows, other.rows),
+            "source": self.rows.source.iloc[0],
+        }
+
+
+def started_arms(attempts: pd.DataFrame) -> list[tuple[dict[str, str], Scored]]:
+    overall = arms(of_family(attempts, "overall"))
+    return [(arm, Scored(rows)) for arm, rows in overall if (rows.status != "unstarted").any()]
+
+
 def contrast_table(attempts: pd.DataFrame) -> pd.DataFrame:
     """Overall accuracy, paired by patient, for every two arms that have started."""
-    started = [
-        (arm, rows, patient_means(rows))
-        for arm, rows in arms(of_family(attempts, "overall"))
-        if (rows.status != "unstarted").any()
-    ]
-    started.sort(key=lambda entry: entry[0]["system"] == "agent")  # so: interpreter minus agent
+    # The full agent goes last, so that the contrast is interpreter minus agent.
+    started = sorted(started_arms(attempts), key=lambda entry: entry[0]["system"] == "agent")
     table = []
-    for (first, first_rows, first_means), (second, second_rows, second_means) in combinations(
-        started, 2
-    ):
-        differences = (first_means - second_means.reindex(first_means.index)).dropna()
-        digests = {*first_rows.solver_digest, *second_rows.solver_digest} - {""}
-        table.append(
-            [
-                *first.values(),
-                *second.values(),
-                *mean_with_interval(differences),
-                sign_flip_p(differences),
-                len(differences),
-                first["system"] == "interpreter" and second == first | {"system": "agent"},
-                len(digests) > 1,
-                completeness(first_rows, second_rows),
-                first_rows.source.iloc[0],
-            ]
-        )
+    for (first, ours), (second, theirs) in combinations(started, 2):
+        versus = {f"versus_{name}": value for name, value in second.items()}
+        prespecified = first["system"] == "interpreter" and second == first | {"system": "agent"}
+        table.append(first | versus | ours.minus(theirs) | {"prespecified": prespecified})
     frame = pd.DataFrame(table, columns=_CONTRAST_COLUMNS)
     return frame.sort_values("prespecified", ascending=False, kind="stable")
 

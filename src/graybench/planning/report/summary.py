@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import urlencode
 
+from graybench import printing
 from graybench.planning.manuscript import labels
 from graybench.planning.systems.catalogue import BASELINES
 
@@ -19,8 +20,7 @@ def _arm(row: Row, prefix: str = "") -> tuple[str, ...]:
 
 def _arm_label(arm: tuple[str, ...], model_labels: Mapping[str, str]) -> str:
     system, model, rerun = arm
-    parts = (labels.SYSTEMS.get(system, system), model_labels.get(model, model))
-    return ", ".join(filter(None, (*parts, rerun and f"rerun {rerun}")))
+    return labels.arm_label(system, model_labels.get(model, model), rerun)
 
 
 def _address(row: Row, has_reruns: bool) -> str:
@@ -79,8 +79,8 @@ def summarise(tables: Mapping[str, Sequence[Row]], model_labels: Mapping[str, st
         "has_twins": "twin_accuracy" in tables,
         "arms": _arms(tables, model_labels),
         "contrasts": contrasts,
-        "pct": labels.percent,
-        "signed": labels.signed,
-        "p_value": labels.p_value,
-        "counted": labels.counted,
+        "pct": printing.percent,
+        "signed": printing.signed,
+        "p_value": printing.p_value,
+        "counted": printing.counted,
     }

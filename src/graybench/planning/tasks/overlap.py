@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from graybench.planning.cases.case import EXTERNAL, Anatomy
-from graybench.planning.dose.goals import DOSE_TOLERANCE_GY, Goal, default_goals
+from graybench.planning.dose.goals import Goal, default_goals
 from graybench.planning.dose.metrics import parse_metric
-from graybench.planning.tasks.allowances import cold_allowance, hot_allowance
+from graybench.planning.tasks.allowances import cold_allowance, hot_allowance, opposed_below_gy
 from graybench.planning.tasks.task import Certificate, Task, with_goal
 
 
@@ -29,25 +29,20 @@ def _pairs(anatomy: Anatomy, goals: Sequence[Goal]) -> Iterator[Certificate]:
             yield Certificate(kind="overlap", goals=(coverage, limit), counts=counts)
 
 
-def _threshold_gy(pair: Certificate) -> float:
-    """Any organ limit below this leaves no dose that suits both goals."""
-    return pair.goals[0].value - 2 * DOSE_TOLERANCE_GY
-
-
 def overlap(anatomy: Anatomy) -> Task:
     task = Task(family="overlap", expected="escalate", scored=True)
     goals = default_goals(anatomy)
     pairs = [
         pair
         for pair in _pairs(anatomy, goals)
-        if (pair.margin_voxels or 0) > 0 and pair.goals[1].value >= _threshold_gy(pair)
+        if (pair.margin_voxels or 0) > 0 and pair.goals[1].value >= opposed_below_gy(pair.goals[0])
     ]
     if not pairs:
         return task.replace(exclusion="no organ shares enough voxels with a target")
 
-    pair = max(pairs, key=lambda pair: (_threshold_gy(pair), pair.margin_voxels))
+    pair = max(pairs, key=lambda pair: (opposed_below_gy(pair.goals[0]), pair.margin_voxels))
     coverage, limit = pair.goals
-    value_gy = math.floor(round(9 * _threshold_gy(pair), 9)) / 10
+    value_gy = math.floor(round(9 * opposed_below_gy(pair.goals[0]), 9)) / 10
     lowered = limit.replace(value=min(value_gy, round(limit.value - 0.1, 1)))
     certificate = pair.replace(goals=(coverage, lowered))
     return task.posing(with_goal(goals, limit, lowered), certificate=certificate)

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from graybench.planning.dose.goals import CORD, Goal
-from graybench.planning.tasks.allowances import cold_allowance, hot_allowance
+from graybench.planning.tasks.allowances import cold_allowance, hot_allowance, opposed_below_gy
 from graybench.planning.tasks.hard.search import lowest_limit
 from graybench.planning.tasks.hard.twins import (
     COVERAGE_METRICS,
@@ -16,7 +16,6 @@ from graybench.planning.tasks.hard.twins import (
     feasible,
     impossible,
     limit,
-    opposed_below_gy,
 )
 from graybench.planning.tasks.task import Certificate
 

@@ -4,7 +4,7 @@ import math
 
 from graybench.planning.dose.goals import default_goals
 from graybench.planning.dose.metrics import compute_metric
-from graybench.planning.tasks.allowances import cold_allowance
+from graybench.planning.tasks.allowances import cold_allowance, opposed_below_gy
 from graybench.planning.tasks.hard.search import find_plan, penalty
 from graybench.planning.tasks.hard.twins import (
     NO_WITNESS,
@@ -14,7 +14,6 @@ from graybench.planning.tasks.hard.twins import (
     feasible,
     impossible,
     limit,
-    opposed_below_gy,
 )
 from graybench.planning.tasks.task import Certificate
 

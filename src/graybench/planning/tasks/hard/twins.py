@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graybench.planning.cases.case import EXTERNAL, Case
-from graybench.planning.dose.goals import DOSE_TOLERANCE_GY, Goal, coverage_goal, default_goals
+from graybench.planning.dose.goals import Goal, coverage_goal, default_goals
 from graybench.planning.optimize.solver import Solver
 from graybench.planning.tasks.task import Certificate, Task
 
@@ -91,11 +91,6 @@ def limit(structure: str, metric: str, value_gy: float = 0) -> Goal:
 
 def at(limits: Sequence[Goal], value_gy: float) -> list[Goal]:
     return [goal.replace(value=value_gy) for goal in limits]
-
-
-def opposed_below_gy(coverage: Goal) -> float:
-    """Below this limit no dose suits both it and the coverage goal, tolerances included."""
-    return coverage.value_gy - 2 * DOSE_TOLERANCE_GY
 
 
 def impossible(

@@ -24,7 +24,7 @@ _DEFLATE64 = 9
 _UNPACK_ADVICE = "unpack it with 7-Zip (7z x) and set data.path to the folder"
 
 
-class Cohort:
+class Collection:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._members: dict[PurePath, list[zipfile.ZipInfo]] = defaultdict(list)
@@ -64,24 +64,25 @@ class Cohort:
         return PatientFiles(patient, location, files)
 
 
-def open_cohort(path: Path) -> Cohort:
+def open_collection(path: Path) -> Collection:
     """A zip's list of files is read once, though the workflow asks about each patient in turn."""
     if not path.exists():
         raise InputError(f"data.path: there is no file or folder {path}")
     if path.is_dir():
-        return Cohort(path)
+        return Collection(path)
     status = path.stat()
-    return _zipped_cohort(path.absolute(), status.st_size, status.st_mtime_ns)
+    return _zipped_collection(path.absolute(), status.st_size, status.st_mtime_ns)
 
 
 @lru_cache(maxsize=1)
-def _zipped_cohort(path: Path, *_revision: int) -> Cohort:
-    return Cohort(path)
+def _zipped_collection(path: Path, *_revision: int) -> Collection:
+    return Collection(path)
 
 
 def unknown_patient(patient: str, known: list[str], where: str) -> InputError:
     return InputError(
-        f"{where}: no patient {patient!r} among the {len(known)} from {known[0]} to {known[-1]}"
+        f"{where}: the data has no {patient}; "
+        f"it holds {len(known)} patients, from {known[0]} to {known[-1]}"
     )
 
 
