@@ -33,15 +33,7 @@ class EpisodeFile(StoredRecord):
     format: Literal[1] = 1
     policy: str
     """Its name in the config, with `@label` for a rerun; for a person, the player's name."""
-    label: str
-    """The name to show."""
     kind: PolicyKind
-    model: str = ""
-    """The model's own name, if a model plays."""
-    algorithm: str = ""
-    """Of a trained policy."""
-    start: str = ""
-    """Of a trained policy: the policy that reinforcement learning started from."""
     judge: str
     """The judge, in words for a caption."""
     mediator: str
