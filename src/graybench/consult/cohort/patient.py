@@ -27,6 +27,8 @@ class AttritionStep(Record):
     step: str
     patients: int
     """How many are left after the step."""
+    track: Track | None = None
+    """The one track that the step narrows; None if it narrows both."""
 
 
 class Problem(Record):

@@ -15,7 +15,7 @@ class CohortSettings(Record):
     path: str | None = None
     """tcga: a folder with the tables, in place of a download. notes: a folder with the patients
     and notes sheets. records: a JSON file, or a folder of them."""
-    download_folder: str = "resources/tcga-coad"
+    download_folder: str = Field("data", min_length=1)
     mirror: str | None = None
     """An address under which the five TCGA files lie, by their own names."""
     one_liner: OneLinerStyle | None = None

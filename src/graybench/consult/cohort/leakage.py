@@ -1,0 +1,50 @@
+"""Find the places where a record gives its own answer away."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from graybench.consult.cohort.drugs import mentions, plain
+from graybench.consult.cohort.record import PatientRecord, leaves
+from graybench.consult.cohort.regimens import NO_TREATMENT, Regimen
+
+_PRIOR_THERAPY = re.compile(r"oncology_profile\.prior_therapies\[(\d+)\]")
+# The bare words are no leak: many tumours are found at a surveillance colonoscopy.
+_OBSERVATION_PLAN = re.compile(
+    rf"{NO_TREATMENT}|\b(?:plan|recommend|advis|opt|elect|proceed|chose)\w*\W+(?:\w+\W+){{0,3}}"
+    r"(?:observation|surveillance(?! colonoscop)|watchful waiting)"
+    r"|\b(?:observation|surveillance) (?:alone|only|(?:is|was) (?:planned|recommended|advised))"
+)
+
+
+@dataclass(frozen=True)
+class Leak:
+    path: str
+    words: str
+
+
+def find_leaks(one_liner: str, record: PatientRecord, answers: Iterable[Regimen]) -> list[Leak]:
+    """Every mention of a drug of the answers, under any name, or of a plan to observe.
+
+    An entry of `prior_therapies` may speak of its own regimen, and of no other.
+    """
+    answers = list(answers)
+    secret = {drug for answer in answers for drug in answer.drugs}
+    if "fluorouracil" in secret:
+        secret.add("leucovorin")
+    observed = any(answer.observation for answer in answers)
+    leaks = []
+    for path, value in {"one_liner": one_liner, **leaves(record.model_dump())}.items():
+        if not isinstance(value, str):
+            continue
+        text, past = plain(value), _PRIOR_THERAPY.match(path)
+        hidden = secret - _drugs_given(record, int(past[1])) if past else secret
+        leaks += [Leak(path, text[m.start : m.end]) for m in mentions(text) if m.drugs & hidden]
+        if observed and not past:
+            leaks += [Leak(path, found[0]) for found in _OBSERVATION_PLAN.finditer(text)]
+    return leaks
+
+
+def _drugs_given(record: PatientRecord, index: int) -> set[str]:
+    regimen = plain(record.oncology_profile.prior_therapies[index].regimen)
+    return {"leucovorin"}.union(*(mention.drugs for mention in mentions(regimen)))
