@@ -1,13 +1,24 @@
 """The config: its keys, their checks, and how a user's settings join the paper's."""
 
-import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import yaml
-from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from graybench.config_file import (
+    Alias,
+    Dollars,
+    RerunLabel,
+    Seeds,
+    as_list,
+    read_config_file,
+    refuse_repeats,
+    refuse_unknown,
+    schema_for_editors,
+    validated,
+    with_nulls,
+)
 from graybench.errors import InputError
 from graybench.llm.endpoint import Endpoint
 from graybench.paths import workflow_root
@@ -17,10 +28,8 @@ from graybench.planning.systems.catalogue import LANGUAGE_SYSTEMS, SCRIPTS
 from graybench.planning.tasks.hard.plugins import find_plugin
 from graybench.planning.tasks.recipe import Recipe
 from graybench.planning.tracks import TRACKS
-from graybench.records import Record, describe_problems
+from graybench.records import Record
 
-ALIAS_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"  # safe as a folder name and as a wildcard
-Alias = Annotated[str, Field(pattern=f"^{ALIAS_PATTERN}$")]
 _PATIENT_GROUPS = ("paper", "all")
 _LIST_KEYS = ("patients", "systems", "tracks", "models", "seeds", "only", "extra_families")
 
@@ -49,11 +58,9 @@ class Settings(Record):
     """Tracks beside the evaluation. paper: all with the paper's patients and suite, else none."""
     models: tuple[Alias, ...]
     """Aliases from `endpoints`. Only these are ever called."""
-    seeds: Annotated[
-        tuple[Annotated[int, Field(ge=0, lt=2**31)], ...], Field(min_length=1, max_length=1000)
-    ]
+    seeds: Seeds
     """One replicate each, for language systems and your own agents."""
-    max_cost_usd: Annotated[float, Field(ge=0, allow_inf_nan=False)]
+    max_cost_usd: Dollars
     """The cap on what the whole campaign spends, across jobs and runs."""
     endpoints: dict[Alias, Endpoint]
     agents: dict[Alias, OwnAgent] = {}
@@ -66,25 +73,18 @@ class Settings(Record):
     """A filled-in copy of the rating sheet, to compare with the automatic rating."""
     only: tuple[Alias, ...] | None = None
     """Run only these systems. The tables still cover all of `systems`."""
-    rerun: Alias | None = None
+    rerun: RerunLabel = None
     """A label under which systems make fresh attempts, reported beside the old ones."""
 
     @field_validator(*_LIST_KEYS, mode="before")
     @classmethod
     def _list_without_brackets(cls, value: Any) -> Any:
-        if isinstance(value, str):
-            return [name.strip() for name in value.split(",")]  # as in --config only=a,b
-        return [value] if isinstance(value, int) else value
+        return as_list(value)
 
     @field_validator("audit_log", "ratings")
     @classmethod
     def _expand_home(cls, path: Path | None) -> Path | None:
         return path and path.expanduser()
-
-    @field_validator("rerun")
-    @classmethod
-    def _none_is_no_label(cls, label: str | None) -> str | None:
-        return None if str(label).lower() == "none" else label
 
     @field_validator("systems", "only")
     @classmethod
@@ -97,16 +97,16 @@ class Settings(Record):
     @model_validator(mode="after")
     def _check_names(self) -> Self:
         built_in = [*SCRIPTS, *LANGUAGE_SYSTEMS]
-        _refuse_repeats("agents", [*built_in, *self.agents])
+        refuse_repeats("agents", [*built_in, *self.agents])
         for key in ("patients", "systems", "tracks", "models", "seeds", "endpoints"):
-            _refuse_repeats(key, getattr(self, key))
-        _refuse_unknown("systems", self.systems, [*built_in, *self.agents])
-        _refuse_unknown("only", self.only or (), [*built_in, *self.agents])
+            refuse_repeats(key, getattr(self, key))
+        refuse_unknown("systems", self.systems, [*built_in, *self.agents])
+        refuse_unknown("only", self.only or (), [*built_in, *self.agents])
         on_tracks = [s for n in self.track_names if n in TRACKS for s in TRACKS[n].systems]
         if idle := set(self.only or ()) - {*self.systems, *on_tracks}:
             raise ValueError(f"only: {min(idle)} is not in `systems`, so nothing would run")
-        _refuse_unknown("models", self.models, self.endpoints)
-        _refuse_unknown("tracks", self.track_names, TRACKS)
+        refuse_unknown("models", self.models, self.endpoints)
+        refuse_unknown("tracks", self.track_names, TRACKS)
         if not self.models and set(self.systems) <= set(LANGUAGE_SYSTEMS):
             raise ValueError("models: none is listed, and every one of `systems` needs one")
         return self
@@ -117,7 +117,7 @@ class Settings(Record):
             if self.extra_families or self.suite_seed != Recipe().suite_seed:
                 raise ValueError("suite: suite_seed and extra_families need `suite: hard`")
             return self
-        _refuse_repeats("extra_families", ["overall", *self.recipe.kinds])
+        refuse_repeats("extra_families", ["overall", *self.recipe.kinds])
         for name in self.extra_families:
             find_plugin(name)
         if borrowing := [n for n in self.track_names if TRACKS[n].tasks_of == "evaluation"]:
@@ -133,16 +133,7 @@ class Settings(Record):
     @classmethod
     def editor_schema(cls) -> dict[str, Any]:
         """A JSON Schema of a user's config file, in which every key may be left out."""
-        schema = cls.model_json_schema()
-        for part in (schema, *schema["$defs"].values()):
-            part.pop("required", None)
-        for key in _LIST_KEYS:
-            many = schema["properties"][key]
-            one = {"type": "integer" if key == "seeds" else "string"}
-            schema["properties"][key] = {
-                "description": many.pop("description"),
-                "anyOf": [many, one],
-            }
+        schema = schema_for_editors(cls, _LIST_KEYS)
         schema["properties"]["suite_seed"]["type"] = ["string", "integer"]
         return schema
 
@@ -158,62 +149,9 @@ class Settings(Record):
         return tuple(TRACKS) if self.patient_choice == self.suite == "paper" else ()
 
 
-def _refuse_repeats(key: str, names: Iterable[str | int]) -> None:
-    """Names become folders, and some file systems ignore case."""
-    seen = set()
-    for name in names:
-        if str(name).casefold() in seen:
-            raise ValueError(f"{key}: the name {name} is already taken")
-        seen.add(str(name).casefold())
-
-
-def _refuse_unknown(key: str, names: Iterable[str], known: Iterable[str]) -> None:
-    choices = list(known)
-    for name in names:
-        if name not in choices:
-            close = difflib.get_close_matches(name.lower(), choices, 1)
-            hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"
-            raise ValueError(f"{key}: {name} is unknown; {hint}")
-
-
-class _UniqueKeyLoader(yaml.SafeLoader):
-    """PyYAML keeps the last of two equal keys, so a second `data:` would undo the first."""
-
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        mapping, seen = super().compose_mapping_node(anchor), set()
-        for key, _ in mapping.value:
-            if str(key.value) in seen:
-                raise InputError(f"line {key.start_mark.line + 1} repeats the key {key.value}")
-            seen.add(str(key.value))
-        return mapping
-
-
-def read_config_file(path: Path) -> dict[str, Any]:
-    try:
-        content = yaml.load(path.read_bytes(), _UniqueKeyLoader) or {}
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except yaml.YAMLError as error:  # its text quotes the line, which might hold a key
-        mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 1}" if mark else ""
-        raise InputError(f"{path}: not valid YAML{where}") from None
-    if not isinstance(content, dict):
-        raise InputError(f"{path}: expected lines of the form `key: value`")
-    return content
-
-
-def _with_nulls(value: Any) -> Any:
-    """Snakemake hands `--config rerun=null` on as text: a label, which would buy attempts."""
-    if isinstance(value, Mapping):
-        return {key: _with_nulls(item) for key, item in value.items()}
-    return None if value in ("null", "Null", "NULL") else value
-
-
 def load_settings(user: Mapping[str, Any]) -> Settings:
     """The paper's config, with the user's keys in place of its own."""
-    user = _with_nulls(user)
+    user = with_nulls(user)
     paper = read_config_file(workflow_root() / "config" / "config.yaml")
     merged = paper | dict(user)
     if isinstance(user.get("data"), dict):
@@ -226,10 +164,7 @@ def load_settings(user: Mapping[str, Any]) -> Settings:
             merged["endpoints"][alias] = (
                 paper["endpoints"].get(alias, {}) | given if amends else given
             )
-    try:
-        settings = Settings.model_validate(merged)
-    except ValidationError as error:
-        raise InputError(f"config: {describe_problems(error)}") from None
+    settings = validated(Settings, merged)
     added = [alias for alias in settings.endpoints if alias not in paper["endpoints"]]
     if added and "models" not in user and set(settings.systems) & set(LANGUAGE_SYSTEMS):
         raise InputError(

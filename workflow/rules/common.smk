@@ -10,7 +10,7 @@ from pathlib import Path
 
 from snakemake.cli import get_argument_parser
 
-from graybench.config import ALIAS_PATTERN, read_config_file
+from graybench.config_file import ALIAS_PATTERN, read_config_file
 from graybench.digests import code_digest
 from graybench.errors import InputError
 from graybench.files import write_text

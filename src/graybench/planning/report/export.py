@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from graybench.config import ALIAS_PATTERN
+from graybench.config_file import ALIAS_PATTERN
 from graybench.errors import InputError
 from graybench.files import replacing
 from graybench.planning.cases.case import GANTRY_DEG, Case
