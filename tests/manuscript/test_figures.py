@@ -1,10 +1,7 @@
-from itertools import combinations
-
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
 
@@ -16,33 +13,9 @@ from graybench.planning.figures.figure3 import draw_figure3
 from graybench.planning.manuscript.study import Arm
 from tests.manuscript import studies
 from tests.manuscript.studies import UNSTARTED, Invented
+from tests.support.figures import faults, words
 
 FIGURES = (draw_figure1, draw_figure2, draw_figure3)
-
-
-def printed(figure):
-    return [text for text in figure.findobj(Text) if text.get_visible() and text.get_text()]
-
-
-def words(figure):
-    return " ".join(text.get_text() for text in figure.texts)
-
-
-def faults(figure):
-    """Labels that leave the page, or that touch each other."""
-    figure.set_dpi(300)
-    canvas = FigureCanvasAgg(figure)
-    figure.draw_without_rendering()
-    boxes = [(t.get_text(), t.get_window_extent(canvas.get_renderer())) for t in printed(figure)]
-    page = figure.bbox
-    found = [
-        text for text, box in boxes if not (page.contains(*box.min) and page.contains(*box.max))
-    ]
-    extents = [(text, box.extents.tolist()) for text, box in boxes]
-    for (first, a), (second, b) in combinations(extents, 2):
-        if a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]:
-            found.append((first, second))
-    return found
 
 
 def row_of(figure, label):

@@ -2,66 +2,26 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import FancyArrowPatch
 
 from graybench.figures import style
-from graybench.figures.page import LEFT_IN, LINE_IN, RIGHT_IN, SMALL_PT, Page, wrap
+from graybench.figures.cards import AMBER, EMPHASIS, MINT, PLAIN, Card, draw_arrow
+from graybench.figures.page import LEFT_IN, RIGHT_IN, SMALL_PT, Page
 from graybench.planning.manuscript.labels import SYSTEMS, family_label
 from graybench.planning.manuscript.study import Study
 from graybench.planning.tasks.names import FAMILIES
 from graybench.printing import counted
 
 _WIDTH_IN = RIGHT_IN - LEFT_IN
-_PAD_IN, _GAP_IN = 0.06, 0.08
-_SMALL_LINE_IN = 0.106
-_DOT_STEP_IN, _MAX_DOTS = 0.074, 340
-_PLAIN = "#F2F2F2", style.GREY  # a card's fill and edge
-_EMPHASIS = "#DDEEF9", style.BLUE
-_ESCALATE = "#FCEFD3", style.ORANGE
-_SUBMIT = "#D9F0E9", style.GREEN
+_GAP_IN = 0.08
 _FUNCTIONS = (
     "Read: get_case_summary",
     "Plan: set_objectives, optimize, normalize",
     "Check: get_metrics, get_dvh, compare_to_goals",
     "Decide: submit, escalate",
 )
-
-
-class _Card(NamedTuple):
-    title: str
-    lines: Sequence[str]
-    colours: tuple[str, str] = _PLAIN
-    dots: int = 0
-    """One for each patient, below the text."""
-
-    def _dot_places(self, width: float) -> list[tuple[float, float]]:
-        per_line = int((width - 2 * _PAD_IN) / _DOT_STEP_IN) // 10 * 10
-        places = (divmod(dot, per_line) for dot in range(self.dots * (self.dots <= _MAX_DOTS)))
-        return [((x + 0.35) * _DOT_STEP_IN, (y + 0.8) * _DOT_STEP_IN) for y, x in places]
-
-    def height_in(self, width: float) -> float:
-        inner = width - 2 * _PAD_IN
-        body = sum(len(wrap(line, inner, SMALL_PT)) for line in self.lines)
-        title = len(wrap(self.title, inner, weight="bold"))
-        dots = max((y + 0.03 for _, y in self._dot_places(width)), default=0)
-        return 2 * _PAD_IN + LINE_IN * title + 0.02 + _SMALL_LINE_IN * body + dots
-
-    def draw(self, page: Page, left: float, top: float, width: float, height: float) -> None:
-        fill, edge = self.colours
-        page.box(left, top, width, height, facecolor=fill, edgecolor=edge, linewidth=0.7)
-        places = self._dot_places(width)
-        left, width = left + _PAD_IN, width - 2 * _PAD_IN
-        y = page.paragraph(left, top + _PAD_IN, width, self.title, weight="bold") + 0.02
-        for line in self.lines:
-            y = page.paragraph(left, y, width, line, size=SMALL_PT)
-        dots = Line2D([left + x for x, _ in places], [y + down for _, down in places], color=edge)
-        dots.set(transform=page.inches, linestyle="", marker="o", markersize=3.6, mew=0)
-        page.figure.add_artist(dots)
 
 
 def draw_figure1(study: Study) -> Figure:
@@ -72,7 +32,7 @@ def draw_figure1(study: Study) -> Figure:
     return page.finish(y + 0.1, study.source_note, study.partial_note(study["attempts"]))
 
 
-def _draw_cards(page: Page, top: float, cards: Sequence[_Card]) -> float:
+def _draw_cards(page: Page, top: float, cards: Sequence[Card]) -> float:
     """Side by side, across the page. Returns where they end."""
     width = (_WIDTH_IN + _GAP_IN) / len(cards) - _GAP_IN
     height = max(card.height_in(width) for card in cards)
@@ -81,21 +41,15 @@ def _draw_cards(page: Page, top: float, cards: Sequence[_Card]) -> float:
     return top + height
 
 
-def _arrow(page: Page, start: tuple[float, float], end: tuple[float, float]) -> None:
-    arrow = FancyArrowPatch(start, end, arrowstyle="-|>", mutation_scale=6, shrinkA=0, shrinkB=0)
-    arrow.set(transform=page.inches, color=style.DARK_GREY, linewidth=0.6)
-    page.figure.add_artist(arrow)
-
-
-def _cohort_cards(study: Study) -> list[_Card]:
+def _cohort_cards(study: Study) -> list[Card]:
     """The evaluation's card is the first."""
     cohort = study.cohort
 
-    def card(group: str, use: str, colours: tuple[str, str] = _PLAIN) -> _Card:
+    def card(group: str, use: str, colours: tuple[str, str] = PLAIN) -> Card:
         size = len(cohort[group])
-        return _Card(group.title(), [f"{counted(size, 'patient')}: {use}"], colours, size)
+        return Card(group.title(), [f"{counted(size, 'patient')}: {use}"], colours, size)
 
-    cards = [card("evaluation", "up to six tasks each", _EMPHASIS)]
+    cards = [card("evaluation", "up to six tasks each", EMPHASIS)]
     if cohort["development"] != cohort["evaluation"]:
         cards.append(card("development", "tracks T1 to T5"))
     if cohort["calibration"]:
@@ -104,17 +58,17 @@ def _cohort_cards(study: Study) -> list[_Card]:
         patients = runs.patient[runs.patient != "unknown"].nunique()
         size = counted(len(runs), "run") + f", {counted(patients, 'patient')}" * bool(patients)
         origin = "The audited log" if study.audits_own_log else "A SAGE-like system; not clinical"
-        cards.append(_Card("Planning logs", [size, origin]))
+        cards.append(Card("Planning logs", [size, origin]))
     return cards
 
 
-def _task_card(family: str, tasks: pd.DataFrame) -> _Card:
+def _task_card(family: str, tasks: pd.DataFrame) -> Card:
     expected = tasks.expected.iloc[0]
     size = f"{tasks.verified.sum():,} of {len(tasks):,} eligible"
     if not tasks.scored.any():
-        return _Card(family_label(family), [size, "Not scored"])
-    colours = _SUBMIT if expected == "submit" else _ESCALATE
-    return _Card(family_label(family), [size, f"Should {expected}"], colours)
+        return Card(family_label(family), [size, "Not scored"])
+    colours = MINT if expected == "submit" else AMBER
+    return Card(family_label(family), [size, f"Should {expected}"], colours)
 
 
 def _draw_data(page: Page, study: Study, y: float) -> float:
@@ -124,13 +78,13 @@ def _draw_data(page: Page, study: Study, y: float) -> float:
     middles = [LEFT_IN + step * place + (step - _GAP_IN) / 2 for place in range(len(FAMILIES))]
     page.rule(middles[0], middles[-1], y + 0.09, style.DARK_GREY)
     for place, x in enumerate(middles):
-        _arrow(page, (x, y + 0.09 * bool(place)), (x, y + 0.22))
+        draw_arrow(page, (x, y + 0.09 * bool(place)), (x, y + 0.22))
     tasks = study["tasks"]
     cards = [_task_card(family, tasks[tasks.family == family]) for family in FAMILIES]
     return _draw_cards(page, y + 0.22, cards)
 
 
-def _systems_card(study: Study) -> _Card:
+def _systems_card(study: Study) -> Card:
     arms = study.arms(study["attempts"])
     lines = []
     for kind, group in groupby(arms, key=lambda arm: arm.kind):
@@ -140,7 +94,7 @@ def _systems_card(study: Study) -> _Card:
         lines.append(f"{kind}: {'; '.join(names)}")
         if models := dict.fromkeys(study.models[arm.model].label for arm in own if arm.model):
             lines.append(f"Models: {'; '.join(models)}")
-    return _Card("Systems", lines or ["None has started"])
+    return Card("Systems", lines or ["None has started"])
 
 
 def _draw_interface(page: Page, study: Study, y: float) -> float:
@@ -149,8 +103,8 @@ def _draw_interface(page: Page, study: Study, y: float) -> float:
     scoring = ["Holds each task's right answer and its proof, which no system sees"]
     placed = [
         (_systems_card(study), LEFT_IN, 2.4),
-        (_Card("Harness: nine functions", _FUNCTIONS, _EMPHASIS), LEFT_IN + 3.0, 2.25),
-        (_Card("Scoring", scoring), LEFT_IN + 5.82, _WIDTH_IN - 5.82),
+        (Card("Harness: nine functions", _FUNCTIONS, EMPHASIS), LEFT_IN + 3.0, 2.25),
+        (Card("Scoring", scoring), LEFT_IN + 5.82, _WIDTH_IN - 5.82),
     ]
     height = max(card.height_in(width) for card, _, width in placed)
     for card, left, width in placed:
@@ -161,7 +115,7 @@ def _draw_interface(page: Page, study: Study, y: float) -> float:
         (3.0, 2.4, middle + 0.07, "Summary\nand dose", middle + 0.21),
         (5.25, 5.82, middle, "Decision\nand plan", middle + 0.14),
     ]:
-        _arrow(page, (LEFT_IN + start, level), (LEFT_IN + end, level))
+        draw_arrow(page, (LEFT_IN + start, level), (LEFT_IN + end, level))
         x = LEFT_IN + (start + end) / 2
         page.text(x, words_y, words, size=SMALL_PT, ha="center", va="center")
     return top + height

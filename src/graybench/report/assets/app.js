@@ -24,7 +24,7 @@ function attemptBar(row) {
     "div",
     { class: "bar" },
     html("a", { href: back, rel: "up" }, "← Results and list"),
-    html("nav", { "aria-label": "Attempts" }, steps),
+    html("nav", { "aria-label": `${NOUN}s` }, steps),
   );
 }
 
@@ -33,7 +33,7 @@ async function showAttempt(id) {
   const row = attemptList.rows.find((each) => each.id === id);
   const content = row
     ? await renderAttempt(row, attemptList.labels(row))
-    : html("p", { class: "notice" }, `This report has no attempt ${id}.`);
+    : html("p", { class: "notice" }, `This report has no ${NOUN} ${id}.`);
   if (showing !== latestShowing) return; // the reader has moved on meanwhile
   attemptView.replaceChildren(attemptBar(row), content);
   attemptView.dataset.id = openId = id;

@@ -3,6 +3,7 @@
 const PAGE_ROWS = 40;
 const EXCERPT_CHARACTERS = 160;
 const NO_VALUE = "(none)";
+const NOUN = document.getElementById("attempts").dataset.noun;
 
 function labelOf(column, value) {
   return Object.hasOwn(column.labels, value) ? column.labels[value] : value;
@@ -82,7 +83,7 @@ class AttemptList {
     const rows = this.matches.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS);
     const turn = (label, to, rel) =>
       html("a", { href: to >= 1 && to <= pages && addressWith({ page: to }), rel }, label);
-    const total = counted(this.rows.length, "attempt");
+    const total = counted(this.rows.length, NOUN);
     const filtered = this.matches.length < this.rows.length;
     const count = filtered ? `${this.matches.length.toLocaleString("en")} of ${total}` : total;
     const pager = [turn("Previous", page - 1, "prev"), `page ${page} of ${pages}`];
