@@ -8,8 +8,8 @@ import zipfile
 
 import pytest
 
+from graybench import download
 from graybench.errors import InputError
-from graybench.planning.cases import download
 from graybench.planning.cases.download import download_zip
 from tests.support.patients import serve
 

@@ -31,7 +31,7 @@ def fetch(data: DataSettings) -> Path | None:
         return None
     path = _open(data).path
     if data.sha256:
-        from graybench.planning.cases.download import sha256_of
+        from graybench.download import sha256_of
 
         if path.is_dir():
             raise InputError(f"data.sha256: applies to a zip, and {path} is a folder")
