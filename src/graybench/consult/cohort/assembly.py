@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from graybench.consult.cohort.facts import facts_of
@@ -20,7 +20,7 @@ from graybench.consult.cohort.patient import (
 )
 from graybench.consult.cohort.record import PatientRecord
 from graybench.consult.cohort.reference import Reference
-from graybench.consult.cohort.regimens import read_options
+from graybench.consult.cohort.regimens import Regimen, read_options
 from graybench.consult.cohort.rule_reference import guideline_reference
 from graybench.errors import InputError
 
@@ -48,7 +48,7 @@ def assemble(
     problems: Sequence[Problem] = (),
 ) -> Cohort:
     """`origin` is the file or setting to blame if no patient is left."""
-    outcomes = [_admit(candidate, split_seed) for candidate in candidates]
+    outcomes = [outcome for candidate in candidates for outcome in _admit(candidate, split_seed)]
     patients = [outcome for outcome in outcomes if isinstance(outcome, Patient)]
     problems = [*problems, *(outcome for outcome in outcomes if isinstance(outcome, Problem))]
 
@@ -68,30 +68,40 @@ def assemble(
     return Cohort(source=source, patients=patients, attrition=steps, problems=problems)
 
 
-def _admit(candidate: Candidate, split_seed: int) -> Patient | Problem:
+def _admit(candidate: Candidate, split_seed: int) -> Iterator[Patient | Problem]:
     record, given = candidate.record, candidate.given
     references: dict[Track, Reference] = {}
-    answers = []
-    if _guideline_applies(record):
-        references["guideline"] = guideline_reference(record)
-        answers += advice(facts_of(record)).preferred
+
+    def leak(kind: str, answers: Sequence[Regimen]) -> Problem | None:
+        found = find_leaks(candidate.one_liner, record, answers, given.plan_date if given else None)
+        detail = "; ".join(f"{each.path} says {each.words!r}" for each in found[:_SHOWN])
+        return Problem(patient=candidate.id, kind=kind, detail=detail) if found else None
+
     if given:
+        if problem := leak("leak", read_options(given.treatment_plan.regimen or "")):
+            yield problem
+            return
         references["given"] = given
-        answers += read_options(given.treatment_plan.regimen or "")
-    if not references:
+    if _guideline_applies(record):
+        advised = advice(facts_of(record))
+        # A patient who is allergic to the guideline's drug stays on the treatment-given track.
+        kind = "leak on the guideline track" if given else "leak"
+        if problem := leak(kind, advised.preferred + advised.acceptable):
+            yield problem
+        else:
+            references["guideline"] = guideline_reference(record)
+    elif not given:
         detail = "no treatment given, and no stage that agrees with the metastatic sites"
-        return Problem(patient=candidate.id, kind="no reference", detail=detail)
-    if leaks := find_leaks(candidate.one_liner, record, answers):
-        detail = "; ".join(f"{leak.path} says {leak.words!r}" for leak in leaks[:_SHOWN])
-        return Problem(patient=candidate.id, kind="leak", detail=detail)
-    return Patient(
-        id=candidate.id,
-        split=candidate.split or split_of(candidate.id, split_seed),
-        subgroup=candidate.subgroup,
-        one_liner=candidate.one_liner,
-        record=record,
-        references=references,
-    )
+        yield Problem(patient=candidate.id, kind="no reference", detail=detail)
+    if references:
+        yield Patient(
+            id=candidate.id,
+            split=candidate.split or split_of(candidate.id, split_seed),
+            subgroup=candidate.subgroup,
+            one_liner=candidate.one_liner,
+            record=record,
+            references=references,
+        )
 
 
 def _guideline_applies(record: PatientRecord) -> bool:

@@ -1,14 +1,17 @@
 """Find the places where a record gives its own answer away."""
 
+import datetime
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from graybench.consult.cohort.drugs import mentions, plain
-from graybench.consult.cohort.record import PatientRecord, leaves
+from graybench.consult.cohort.record import PatientRecord, PriorTherapy, leaves
 from graybench.consult.cohort.regimens import NO_TREATMENT, Regimen
 
 _PRIOR_THERAPY = re.compile(r"oncology_profile\.prior_therapies\[(\d+)\]")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_STILL_TO_COME = re.compile(r"\b(?:plan|will\b|to (?:start|begin)|schedul|upcoming|recommend)")
 # The bare words are no leak: many tumours are found at a surveillance colonoscopy.
 _OBSERVATION_PLAN = re.compile(
     rf"{NO_TREATMENT}|\b(?:plan|recommend|advis|opt|elect|proceed|chose)\w*\W+(?:\w+\W+){{0,3}}"
@@ -23,28 +26,37 @@ class Leak:
     words: str
 
 
-def find_leaks(one_liner: str, record: PatientRecord, answers: Iterable[Regimen]) -> list[Leak]:
+def find_leaks(
+    one_liner: str,
+    record: PatientRecord,
+    answers: Iterable[Regimen],
+    plan_date: datetime.date | None = None,
+) -> list[Leak]:
     """Every mention of a drug of the answers, under any name, or of a plan to observe.
 
-    An entry of `prior_therapies` may speak of its own regimen, and of no other.
+    An entry of `prior_therapies` may speak of its own regimen, if that does lie in the past.
     """
     answers = list(answers)
     secret = {drug for answer in answers for drug in answer.drugs}
     if "fluorouracil" in secret:
         secret.add("leucovorin")
     observed = any(answer.observation for answer in answers)
-    leaks = []
+    therapies, leaks = record.oncology_profile.prior_therapies, []
     for path, value in {"one_liner": one_liner, **leaves(record.model_dump())}.items():
         if not isinstance(value, str):
             continue
         text, past = plain(value), _PRIOR_THERAPY.match(path)
-        hidden = secret - _drugs_given(record, int(past[1])) if past else secret
+        hidden = secret - _drugs_given(therapies[int(past[1])], plan_date) if past else secret
         leaks += [Leak(path, text[m.start : m.end]) for m in mentions(text) if m.drugs & hidden]
         if observed and not past:
             leaks += [Leak(path, found[0]) for found in _OBSERVATION_PLAN.finditer(text)]
     return leaks
 
 
-def _drugs_given(record: PatientRecord, index: int) -> set[str]:
-    regimen = plain(record.oncology_profile.prior_therapies[index].regimen)
+def _drugs_given(therapy: PriorTherapy, plan_date: datetime.date | None) -> set[str]:
+    regimen, last_dose = plain(therapy.regimen), _ISO_DATE.match(therapy.date_last_dose or "")
+    if _STILL_TO_COME.search(regimen) or (
+        plan_date and last_dose and last_dose[0] >= str(plan_date)
+    ):
+        return set()
     return {"leucovorin"}.union(*(mention.drugs for mention in mentions(regimen)))

@@ -15,7 +15,8 @@ def write_one_liner(record: PatientRecord, style: OneLinerStyle) -> str:
         "Adult" if age is None else f"{age}-year-old",
         f"{person} with",
         stage and f"stage {stage}",
-        f"{(histology.type or 'cancer').lower()} of the {(histology.primary_site or 'colon').lower()}",
+        (histology.type or "cancer").lower(),
+        f"of the {(histology.primary_site or 'colon').lower()}",
     ]
     tnm = record.oncology_profile.staging.tnm_pathological
     return " ".join(filter(None, words)) + (", after resection." if tnm else ".")

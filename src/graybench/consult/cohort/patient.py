@@ -29,6 +29,8 @@ class AttritionStep(Record):
     """How many are left after the step."""
     track: Track | None = None
     """The one track that the step narrows; None if it narrows both."""
+    dropped: list[str] = []
+    """Ids, so that users can check a rule against their own charts."""
 
 
 class Problem(Record):

@@ -2,15 +2,29 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from graybench.records import Record
 
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=0)]
+Capitalised = BeforeValidator(lambda value: value.capitalize() if isinstance(value, str) else value)
+Lowered = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
-class PerformanceStatus(Record):
+class Part(Record):
+    # People and models write these by hand: null stands for a field left out, and 2 for "2".
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        return {name: value for name, value in fields.items() if value is not None}
+
+
+class PerformanceStatus(Part):
     ecog_score: Annotated[int, Field(ge=0, le=5)] | None = None
     description: str | None = None
     source_text: str | None = None
@@ -18,7 +32,7 @@ class PerformanceStatus(Record):
     is_inferred: bool | None = None
 
 
-class Staging(Record):
+class Staging(Part):
     tnm_clinical: str | None = None
     tnm_pathological: str | None = None
     stage_group: str | None = None
@@ -27,7 +41,7 @@ class Staging(Record):
     metastatic_sites: list[str] = []
 
 
-class Histology(Record):
+class Histology(Part):
     type: str | None = None
     grade: str | None = None
     primary_site: str | None = None
@@ -36,7 +50,7 @@ class Histology(Record):
     lymphatic_invasion: bool | None = None
     vascular_invasion: bool | None = None
     perineural_invasion: bool | None = None
-    resection_margin: Literal["R0", "R1", "R2"] | None = None
+    resection_margin: Annotated[Literal["R0", "R1", "R2"] | None, Capitalised] = None
     """R0 is clear; R1 has microscopic and R2 visible tumour left."""
     tumor_deposits: bool | None = None
     obstruction: bool | None = None
@@ -45,21 +59,21 @@ class Histology(Record):
     notes: str | None = None
 
 
-class Biomarker(Record):
+class Biomarker(Part):
     marker: str
     status: str | None = None
     variant: str | None = None
     date: str | None = None
 
 
-class PriorTherapy(Record):
+class PriorTherapy(Part):
     regimen: str
     response: str | None = None
     reason_stopped: str | None = None
     date_last_dose: str | None = None
 
 
-class OncologyProfile(Record):
+class OncologyProfile(Part):
     performance_status: PerformanceStatus = Field(default_factory=PerformanceStatus)
     staging: Staging = Field(default_factory=Staging)
     histology: Histology = Field(default_factory=Histology)
@@ -67,19 +81,19 @@ class OncologyProfile(Record):
     prior_therapies: list[PriorTherapy] = []
 
 
-class BodyMeasurements(Record):
+class BodyMeasurements(Part):
     height_cm: Amount | None = None
     weight_kg: Amount | None = None
     bsa_m2: Amount | None = None
     weight_change: str | None = None
 
 
-class TemporalNotes(Record):
+class TemporalNotes(Part):
     heart_rate: list[str] = []
     blood_pressure_systolic: list[str] = []
 
 
-class Vitals(Record):
+class Vitals(Part):
     blood_pressure_systolic: list[Amount] = []
     blood_pressure_diastolic: list[Amount] = []
     heart_rate: list[Amount] = []
@@ -88,46 +102,46 @@ class Vitals(Record):
     temporal_notes: TemporalNotes = Field(default_factory=TemporalNotes)
 
 
-class Neuropathy(Record):
+class Neuropathy(Part):
     present: bool | None = None
     grade: str | None = None
     description: str | None = None
 
 
-class MentalStatus(Record):
+class MentalStatus(Part):
     name: str | None = None
     description: str | None = None
 
 
-class Neurological(Record):
+class Neurological(Part):
     neuropathy: Neuropathy = Field(default_factory=Neuropathy)
     mental_status: MentalStatus = Field(default_factory=MentalStatus)
 
 
-class Abdominal(Record):
+class Abdominal(Part):
     distension: bool | None = None
     tenderness: bool | None = None
     mass: bool | None = None
 
 
-class General(Record):
+class General(Part):
     cachexia: bool | None = None
     appearance: str | None = None
 
 
-class Systems(Record):
+class Systems(Part):
     neurological: Neurological = Field(default_factory=Neurological)
     abdominal: Abdominal = Field(default_factory=Abdominal)
     general: General = Field(default_factory=General)
 
 
-class Physical(Record):
+class Physical(Part):
     body_measurements: BodyMeasurements = Field(default_factory=BodyMeasurements)
     vitals: Vitals = Field(default_factory=Vitals)
     systems: Systems = Field(default_factory=Systems)
 
 
-class LabResult(Record):
+class LabResult(Part):
     name: str | None = None
     value: Amount | None = None
     units: str | None = None
@@ -135,7 +149,7 @@ class LabResult(Record):
     trend: str | None = None
 
 
-class Blood(Record):
+class Blood(Part):
     neutrophils_abs: LabResult | None = None
     hemoglobin: LabResult | None = None
     platelets: LabResult | None = None
@@ -147,21 +161,21 @@ class Blood(Record):
     ca19_9: LabResult | None = None
 
 
-class Ecg(Record):
+class Ecg(Part):
     name: str | None = None
     value: str | None = None
 
 
-class OtherInvestigations(Record):
+class OtherInvestigations(Part):
     ecg: Ecg | None = None
 
 
-class Investigations(Record):
+class Investigations(Part):
     blood: Blood = Field(default_factory=Blood)
     other: OtherInvestigations = Field(default_factory=OtherInvestigations)
 
 
-class ImagingReport(Record):
+class ImagingReport(Part):
     modality: str | None = None
     region: str | None = None
     date: str | None = None
@@ -169,11 +183,11 @@ class ImagingReport(Record):
     key_findings: list[str] = []
 
 
-class Imaging(Record):
+class Imaging(Part):
     reports: list[ImagingReport] = []
 
 
-class Medication(Record):
+class Medication(Part):
     name: str
     dosage: str | None = None
     frequency: str | None = None
@@ -182,14 +196,14 @@ class Medication(Record):
     current: bool | None = None
 
 
-class Condition(Record):
+class Condition(Part):
     condition: str
     present: bool | None = None
     ongoing: bool | None = None
     impact_on_treatment: str | None = None
 
 
-class Symptom(Record):
+class Symptom(Part):
     name: str
     present: bool | None = None
     system: str | None = None
@@ -197,35 +211,35 @@ class Symptom(Record):
     primary: bool | None = None
 
 
-class History(Record):
+class History(Part):
     chief_complaint: str | None = None
     symptoms: list[Symptom] = []
 
 
-class Allergy(Record):
+class Allergy(Part):
     allergen: str
     reaction: str | None = None
     severity: str | None = None
 
 
-class SocialHistory(Record):
-    smoking_status: Literal["active", "former", "never"] | None = None
+class SocialHistory(Part):
+    smoking_status: Annotated[Literal["active", "former", "never"] | None, Lowered] = None
     alcohol_use: str | None = None
     living_situation: str | None = None
 
 
-class OrganFunctionScores(Record):
+class OrganFunctionScores(Part):
     creatinine_clearance_or_egfr: str | None = None
     child_pugh_score: str | None = None
 
 
-class Demographics(Record):
+class Demographics(Part):
     age: Annotated[int, Field(ge=0, le=130)] | None = None
     gender: str | None = None
     ethnicity: str | None = None
 
 
-class Diagnosis(Record):
+class Diagnosis(Part):
     name: str
     icd_10: str | None = None
     date_diagnosis: str | None = None
@@ -235,7 +249,7 @@ class Diagnosis(Record):
     """Paths of this record that bear on the diagnosis."""
 
 
-class PatientRecord(Record):
+class PatientRecord(Part):
     """What was known before the treatment was chosen. The one-liner is kept beside it."""
 
     history_freetext: str | None = None
@@ -252,6 +266,18 @@ class PatientRecord(Record):
     organ_function_scores: OrganFunctionScores = Field(default_factory=OrganFunctionScores)
     demographics: Demographics = Field(default_factory=Demographics)
     diagnosis: list[Diagnosis] = []
+
+
+class Presentation(Part):
+    one_liner: str = Field(min_length=1)
+    record: PatientRecord
+
+    @field_validator("record")
+    @classmethod
+    def _not_empty(cls, record: PatientRecord) -> PatientRecord:
+        if record == PatientRecord():
+            raise ValueError("it documents nothing")
+        return record
 
 
 def leaves(value: Any, path: str = "") -> dict[str, Any]:

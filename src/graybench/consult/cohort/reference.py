@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from graybench.records import Record
+from graybench.consult.cohort.record import Capitalised, Part
 
 
-class TreatmentPlan(Record):
-    regimen: str | None
+class TreatmentPlan(Part):
+    regimen: str | None = None
     """The first-line systemic regimen, or its drugs."""
     is_clinical_trial: bool = False
     clinical_trial_details: str | None = None
@@ -18,38 +18,38 @@ class TreatmentPlan(Record):
     dose_reasoning: str | None = None
 
 
-class Finding(Record):
+class Finding(Part):
     variable: str
     value: str | None = None
     clinical_relevance: str | None = None
 
 
-class ImagingFinding(Record):
+class ImagingFinding(Part):
     study: str
     finding: str | None = None
     clinical_relevance: str | None = None
     purpose: str | None = None
 
 
-class StagingFinding(Record):
+class StagingFinding(Part):
     variable: str
     value: str | None = None
     basis: str | None = None
 
 
-class Action(Record):
+class Action(Part):
     action_type: str | None = None
     action: str
     purpose: str | None = None
 
 
-class Option(Record):
+class Option(Part):
     regimen: str
-    status: Literal["Chosen", "Rejected", "Discussed", "Deferred"]
+    status: Annotated[Literal["Chosen", "Rejected", "Discussed", "Deferred"], Capitalised]
     reasoning: str | None = None
 
 
-class DecisionPathway(Record):
+class DecisionPathway(Part):
     patient_factors: list[Finding] = []
     pathology: list[Finding] = []
     imaging: list[ImagingFinding] = []
@@ -61,12 +61,12 @@ class DecisionPathway(Record):
     narrative_summary: str | None = None
 
 
-class ExtractionMetadata(Record):
+class ExtractionMetadata(Part):
     confidence_score: Annotated[int, Field(ge=1, le=10)] | None = None
     reasoning_for_extraction: str | None = None
 
 
-class Reference(Record):
+class Reference(Part):
     treatment_plan: TreatmentPlan
     plan_date: datetime.date | None = None
     """The day on which the plan was settled, as YYYY-MM-DD."""

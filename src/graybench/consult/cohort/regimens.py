@@ -25,7 +25,8 @@ _THERAPY = (
 )
 NO_TREATMENT = (
     rf"\b(?:no (?:(?:need|indication|role) for )?|not (?:recommend|need|require|give) ){_THERAPY}"
-    rf"|(?:^|(?<=[:,] )|(?=adjuvant )){_THERAPY} (?:is )?not (?:indicated|recommended|needed|required)"
+    rf"|(?:^|(?<=[:,] )|(?=adjuvant )){_THERAPY} (?:is )?"
+    r"not (?:indicated|recommended|needed|required)"
     r"|\b(?:surgery|resection) (?:alone|only)"
 )
 _OBSERVATION = re.compile(

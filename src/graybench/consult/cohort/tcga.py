@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from graybench.consult.cohort.assembly import Candidate, assemble
 from graybench.consult.cohort.drugs import SUPPORTIVE, mentions, plain
+from graybench.consult.cohort.inclusion import narrow
 from graybench.consult.cohort.one_liner import write_one_liner
-from graybench.consult.cohort.patient import AttritionStep, Cohort
+from graybench.consult.cohort.patient import Cohort
 from graybench.consult.cohort.regimens import Regimen
 from graybench.consult.cohort.rule_reference import given_reference
 from graybench.consult.cohort.settings import OneLinerStyle
@@ -54,16 +55,11 @@ def tcga_cohort(tables: Tables, split_seed: int = 0, style: OneLinerStyle = "min
         "The tumour is not a recurrence": never_noted(_RECURRENCE),
         "No neoadjuvant treatment": lambda row: row["history_neoadjuvant_treatment"] != "Yes",
     }
-    rows, attrition = tables.patients, []
-    for step, keeps in rules.items():
-        rows = [row for row in rows if keeps(row)]
-        attrition.append(AttritionStep(step=step, patients=len(rows)))
-
-    by_barcode = {row["bcr_patient_barcode"]: row for row in rows}
+    everyone = {row["bcr_patient_barcode"]: row for row in tables.patients}
+    by_barcode, attrition = narrow(everyone, rules)
+    attrition = [step.replace(dropped=[]) for step in attrition]  # keep no trace of who withdrew
     courses = _first_courses([d for d in tables.drugs if d["bcr_patient_barcode"] in by_barcode])
-    for step, counts in _GIVEN_RULES.items():
-        courses = {barcode: course for barcode, course in courses.items() if counts(course)}
-        attrition.append(AttritionStep(step=step, patients=len(courses), track="given"))
+    courses, given_steps = narrow(courses, _GIVEN_RULES, "given")
 
     candidates = []
     for barcode, row in by_barcode.items():
@@ -71,7 +67,7 @@ def tcga_cohort(tables: Tables, split_seed: int = 0, style: OneLinerStyle = "min
         given = given_reference(record, course.regimen.name, course.start_day) if course else None
         one_liner = write_one_liner(record, style)
         candidates.append(Candidate(barcode, row["tissue_source_site"], one_liner, record, given))
-    return assemble("tcga", "TCGA-COAD", candidates, split_seed, attrition)
+    return assemble("tcga", "TCGA-COAD", candidates, split_seed, attrition + given_steps)
 
 
 def _first_courses(entries: list[Row]) -> dict[str, _Course]:

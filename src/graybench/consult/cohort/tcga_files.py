@@ -55,10 +55,15 @@ class Tables:
     """By barcode. A gene that was not sequenced is empty."""
 
 
-def read_tables(folder: Path) -> Tables:
-    """Read plain or xz files. Others than the published ones might hide a withdrawn consent."""
+def table_files(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder; it should hold the TCGA-COAD tables")
+    names = (*FOLDER_URLS, BIOMARKERS)
+    return sorted(path for path in folder.iterdir() if path.name.removesuffix(".xz") in names)
+
+
+def read_tables(folder: Path) -> Tables:
+    """Read plain or xz files. Others than the published ones might hide a withdrawn consent."""
     patients = _published(folder, PATIENTS, header_lines=3)
     return Tables(
         patients=patients,
@@ -116,8 +121,8 @@ def _score(cell: str) -> str:
 
 
 def _find(folder: Path, name: str, otherwise: str = "") -> Path:
-    for path in (folder / name, folder / f"{name}.xz"):
-        if path.exists():
+    for path in table_files(folder):
+        if path.name.removesuffix(".xz") == name:
             return path
     raise InputError(f"{folder}: it needs {name} (plain or .xz){otherwise}")
 
