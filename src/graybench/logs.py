@@ -30,6 +30,10 @@ def job_log(path: str) -> Iterator[None]:
     except Exception:
         logging.exception("The job failed.")
         sys.exit(1)
+    finally:
+        for handler in handlers:  # the process may go on to another job
+            logging.getLogger().removeHandler(handler)
+            handler.close()
 
 
 def input_errors(folder: Path | str, since_s: float) -> list[str]:

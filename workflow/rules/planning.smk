@@ -3,6 +3,9 @@
 from graybench.config import load_settings
 from graybench.planning.cases.fingerprint import source_fingerprint
 from graybench.planning.run_plan import RunPlan
+from graybench.workers.scripts import run_scripts_in_workers
+
+run_scripts_in_workers(but=["run_journalled.py"])  # a paid attempt shares nothing with other jobs
 
 try:
     settings = load_settings(config)
