@@ -15,6 +15,10 @@ COMMANDS = {
     "serve": "offer the nine functions to an MCP client",
     "audit": "read the four outcomes from a planning agent's log",
     "export": "write one attempt's fluence, dose and DVH as CSV",
+    "pack": "pack a campaign into a zip to share",
+    "rescore": "score a packed campaign again from the public data",
+    "adopt": "take the tasks of a packed campaign for one of your own",
+    "compare": "compare campaigns that posed the same tasks",
 }
 TARGETS = ("all", "tasks", "scripted", "figures")
 

@@ -7,6 +7,7 @@ from typing import Any, get_args, get_origin
 
 import pandas as pd
 
+from graybench.errors import InputError
 from graybench.files import replacing, write_text
 
 _DTYPES = {bool: "bool", int: "int64", float: "float64"}
@@ -91,3 +92,12 @@ def write_table(frame: pd.DataFrame, stem: Path | str) -> None:
     write_csv(frame, stem.with_suffix(".csv"))
     write_text(stem.with_suffix(".md"), to_markdown(frame))
     write_text(stem.with_suffix(".tex"), to_latex(frame))
+
+
+def write_tables(tables: Mapping[str, pd.DataFrame], folder: Path) -> None:
+    """Into a folder that a user named."""
+    try:
+        for name, frame in tables.items():
+            write_table(frame, folder / name)
+    except OSError as error:
+        raise InputError(f"{folder}: cannot write there ({error.strerror})") from error

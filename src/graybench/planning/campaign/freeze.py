@@ -22,6 +22,7 @@ from graybench.planning.campaign.terms import current_terms
 from graybench.planning.harness.job import Job
 from graybench.planning.run_plan import jobs_of_arms
 from graybench.planning.schedule import Cohort
+from graybench.planning.tasks.checksums import task_checksums
 from graybench.planning.tasks.task import TaskSet
 from graybench.records import checksum
 
@@ -73,23 +74,10 @@ class Scheduled:
         return [f"{Series.of(job).name}/{attempt_name(job, family)}" for job, family in order]
 
     def checksums(self) -> dict[str, str]:
-        tasks, witnesses = [], []
-        for (group, patient), tracks in sorted(self.tracks_posed().items()):
-            for task in self.task_sets[group, patient].tasks:
-                if task.track in tracks:
-                    # Without defaults, so that a field that a later release adds changes nothing.
-                    content = task.model_dump(
-                        mode="json", exclude={"proof", "witness"}, exclude_defaults=True
-                    )
-                    witnesses.append(task.model_dump(mode="json", include={"witness"})["witness"])
-                    tasks.append([patient, content])
-        matrices = sorted({(s.patient, s.matrix_name) for s in self.task_sets.values()})
-        return {
-            "matrices": checksum(matrices),
-            "tasks": checksum(tasks),
-            "witnesses": checksum(witnesses),
-            "running order": checksum(self.order_names()),
-        }
+        posed = (
+            (self.task_sets[key], tracks) for key, tracks in sorted(self.tracks_posed().items())
+        )
+        return task_checksums(posed) | {"running order": checksum(self.order_names())}
 
 
 def freeze_campaign(scheduled: Scheduled, code: Mapping[str, str]) -> Json:

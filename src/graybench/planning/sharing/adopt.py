@@ -1,0 +1,42 @@
+"""Take another campaign's tasks, so that the two can be compared whatever solver drew them."""
+
+from pathlib import Path
+
+from graybench.config import Settings
+from graybench.errors import InputError
+from graybench.journal.store import Journal
+from graybench.planning.campaign.frozen_tasks import departs_from_frozen, freeze_tasks
+from graybench.planning.sharing.bundle import open_bundle
+
+
+def adopt_tasks(bundle: Path, settings: Settings) -> list[str]:
+    """Freeze the bundle's evaluation in the config's journal. Returns its patients.
+
+    The workflow verifies frozen tasks like any others, so the bundle need not be trusted.
+    """
+    journal = Journal(settings.journal, settings.name)
+    if journal.series():
+        raise InputError(f"{journal.folder}: has attempts already; adopt under a new `name`")
+    with open_bundle(bundle, ("tasks/evaluation/",)) as campaign:
+        patients, task_sets = campaign.evaluated, campaign.evaluation_tasks
+    for patient, tasks in task_sets.items():
+        if tasks.patient != patient or {task.track for task in tasks.tasks} != {"evaluation"}:
+            raise InputError(f"{bundle}: the file of {patient} holds other tasks than its own")
+        if tasks.source != settings.data.source:
+            raise InputError(
+                f"{bundle}: its tasks are on {tasks.source}, and data.source is "
+                f"{settings.data.source}"
+            )
+        if tasks.recipe != settings.recipe.name:
+            raise InputError(
+                f"{bundle}: its tasks were drawn under another `suite`, `suite_seed`, "
+                "`extra_families` or `deliverable`. Its config.yaml has all but the seed."
+            )
+        if departs_from_frozen(journal, tasks):
+            raise InputError(
+                f"{journal.folder}: has other tasks frozen for {patient}; give this campaign "
+                "another `name`"
+            )
+    for tasks in task_sets.values():
+        freeze_tasks(journal, tasks, ["evaluation"])
+    return patients
