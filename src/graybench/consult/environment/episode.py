@@ -16,9 +16,10 @@ Policy = Callable[[Sequence[Messages]], list[str]]
 
 
 class Episode:
-    def __init__(self, patient: Patient, rules: Rules) -> None:
+    def __init__(self, patient: Patient, rules: Rules, turns: Sequence[Turn] = ()) -> None:
+        """Give the `turns` played so far to resume an episode."""
         self.patient, self.rules = patient, rules
-        self._turns: list[Turn] = []
+        self._turns = list(turns)
 
     @property
     def messages(self) -> Messages:
@@ -76,7 +77,7 @@ def advance(episodes: Sequence[Episode], responses: Sequence[str], mediator: Med
         episodes, responses, turns, map(iter, mediator.answer(asked)), strict=True
     ):
         answers = [
-            Answer(query=query, field=None, value=refusal, rejected=True)
+            Answer(query=query, field=None, name="rejected", value=refusal, rejected=True)
             if (refusal := refusals[query])
             else next(found)
             for query in turn.queries

@@ -1,7 +1,7 @@
 """Read an agent's response into one action, in time linear in its length."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from graybench.consult.environment.trajectory import Action
@@ -53,3 +53,12 @@ def _elements(response: str) -> Iterator[tuple[str, str]]:
         elif open_name != "reasoning":
             never_closed = name == "reasoning" and tag.start() > last_reasoning_end
             open_name, start = None if closing or never_closed else name, tag.end()
+
+
+def write_response(
+    reasoning: str = "", queries: Sequence[str] = (), recommendation: str = ""
+) -> str:
+    """The response that `parse` reads back into these parts."""
+    parts = [("reasoning", reasoning), *(("query", query) for query in queries)]
+    parts.append(("treatment_recommendation", recommendation))
+    return "".join(f"<{tag}>{text}</{tag}>" for tag, text in parts if text)

@@ -13,6 +13,8 @@ class Answer(Record):
     query: str
     field: str | None
     """Path of the record field retrieved. None if the query was rejected or matched nothing."""
+    name: str = ""
+    """The field's short name, which the agent saw in front of the value."""
     value: str
     """The field's value as the agent saw it, or the corrective message."""
     rejected: bool = False
