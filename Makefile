@@ -1,6 +1,8 @@
 PYTHON ?= python3
 CORES ?= all
+EXTRAS ?= test,lint
 BIN := .venv/bin
+TOOLS := .venv/installed-$(EXTRAS)
 
 .PHONY: demo test lint schema
 
@@ -8,15 +10,16 @@ demo: .venv/installed
 	$(BIN)/snakemake scripted --cores $(CORES) --configfile config/demo.yaml
 	@echo "Open results/demo/report.html; the figures are in results/demo/figures/."
 
-test: .venv/installed-tools
+test: $(TOOLS)
 	$(BIN)/pytest -n auto --dist loadfile
 
-lint: .venv/installed-tools
+lint: $(TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint --configfile config/demo.yaml
+	$(BIN)/snakemake --lint --configfile config/consult-cpu.yaml
 
 schema: .venv/installed
 	$(BIN)/python -c "import json, graybench.config as c; print(json.dumps(c.Settings.editor_schema(), indent=1))" >workflow/schemas/config.schema.json
@@ -26,6 +29,6 @@ schema: .venv/installed
 	$(BIN)/pip install --quiet -c envs/requirements.txt -e .
 	touch $@
 
-.venv/installed-tools: .venv/installed
-	$(BIN)/pip install --quiet -c envs/requirements.txt -e ".[test,lint]"
+$(TOOLS): .venv/installed
+	$(BIN)/pip install --quiet -c envs/requirements.txt -e ".[$(EXTRAS)]"
 	touch $@
