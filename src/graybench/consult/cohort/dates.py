@@ -33,7 +33,9 @@ def _date(cell: str, day_first: bool | None) -> datetime.date | None:
     try:
         # A part that the cell lacks comes from the default, and so differs between the two.
         (date,) = {
-            parser.parse(cell, default, ignoretz=True, dayfirst=bool(numeric and day_first)).date()
+            parser.parse(
+                cell, default=default, ignoretz=True, dayfirst=bool(numeric and day_first)
+            ).date()
             for default in _UNLIKE_DEFAULTS
         }
     except (ValueError, OverflowError):

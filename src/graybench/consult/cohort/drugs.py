@@ -17,14 +17,14 @@ SUPPORTIVE = frozenset({"leucovorin"})
 # Other names of each drug. A space stands for any separator, or none.
 _DRUG_NAMES = {
     "fluorouracil": "5 fu, 5 fluorouracil, fluoro uracil, adrucil, infusional fu, fu lv, "
-    "fluoropyrimidine, de gramont, roswell park regimen, mayo regimen, mayo 425, lv 5 fu 2, "
+    "de gramont, roswell park regimen, mayo regimen, mayo 425, lv 5 fu 2, "
     "slv 5 fu 2, lv 5 fu, fufa, fufol",
     "capecitabine": "xeloda, zeloda, ecansya",
     "oxaliplatin": "eloxatin, oxali, oxali platin, l ohp",
     "irinotecan": "camptosar, campto, cpt 11, irino, onivyde",
     "leucovorin": "folinic acid, folinate, levoleucovorin, fusilev, khapzory, wellcovorin, "
     "calcium foliatum",
-    "bevacizumab": "avastin, mvasi, zirabev, alymsys, vegzelma, avzivi, bev, beva, anti vegf",
+    "bevacizumab": "avastin, mvasi, zirabev, alymsys, vegzelma, avzivi, bev, beva",
     "aflibercept": "zaltrap",
     "ramucirumab": "cyramza",
     "cetuximab": "erbitux, cetux, cmab, c 225",
@@ -48,6 +48,13 @@ _DRUG_NAMES = {
     "mitomycin": "mutamycin",
     "tegafur": "uft, teysuno",
 }
+# A class is read as its usual member, unless the text names another.
+_CLASS_NAMES = {
+    "fluorouracil": "fluoropyrimidine, fluoropyrimidines",
+    "bevacizumab": "anti vegf, vegf inhibitor",
+    "cetuximab": "anti egfr, egfr inhibitor, egfr antibody",
+    "pembrolizumab": "immunotherapy, checkpoint inhibitor, anti pd 1",
+}
 BACKBONES = {
     "5-FU": frozenset({"fluorouracil"}),
     "capecitabine": frozenset({"capecitabine"}),
@@ -67,12 +74,13 @@ _ACRONYMS = {
 _NAMES = {
     **{
         name: frozenset({drug})
-        for drug, names in _DRUG_NAMES.items()
+        for drug, names in (*_DRUG_NAMES.items(), *_CLASS_NAMES.items())
         for name in (drug, *names.split(", "))
     },
     **{name: BACKBONES[key] for key, names in _ACRONYMS.items() for name in names.split(", ")},
 }
 _DRUGS_OF = {name.replace(" ", ""): drugs for name, drugs in _NAMES.items()}
+_CLASSES = {name for names in _CLASS_NAMES.values() for name in names.replace(" ", "").split(",")}
 # A digit may touch a name (FOLFOX6, C1FOLFIRI); a letter may not (ciprofloxacin).
 _MENTION = re.compile(
     r"(?<![a-z])(?:(?P<name>{})(?![a-z])|[a-z]{{6,40}}(?![a-z]))".format(
@@ -85,9 +93,11 @@ _MENTION = re.compile(
     )
 )
 # Only single words are matched loosely: "folic acid" is one letter short of a leak.
-_LONG_NAMES = [name for name in _NAMES if len(name) >= 6 and name.isalpha()]
+_LONG_NAMES = [
+    name for name in _NAMES if len(name) >= 6 and name.isalpha() and name not in _CLASSES
+]
 _LONG_NAMES += ["folfox", "folfiri", "folfoxiri", "capeox"]
-_LEAST_LIKENESS = 0.85
+_LOOKALIKES = {"folate", "folates", "pembroke"}
 _ANTICANCER_STEM = re.compile(r"(mab|nib|platin|tecan|taxel|citabine|rasib|trexed)$")
 
 
@@ -97,6 +107,7 @@ class Mention:
     end: int
     drugs: frozenset[str]
     """Generic names; several for an acronym."""
+    is_class: bool = False
 
 
 def plain(text: str) -> str:
@@ -114,12 +125,28 @@ def mentions(text: str) -> list[Mention]:
     for match in _MENTION.finditer(text):
         word = re.sub(r"[^a-z0-9]", "", match[0])
         if drugs := _DRUGS_OF[word] if match["name"] else _misspelt(word):
-            found.append(Mention(match.start(), match.end(), drugs))
+            found.append(Mention(match.start(), match.end(), drugs, word in _CLASSES))
     return found
+
+
+def class_of(drugs: frozenset[str]) -> frozenset[str]:
+    """The drugs, with all others that work the same way."""
+    classes = (
+        FLUOROPYRIMIDINES,
+        EGFR_ANTIBODIES,
+        ANTIBODIES - EGFR_ANTIBODIES,
+        CHECKPOINT_INHIBITORS,
+    )
+    return drugs.union(*(members for members in classes if members & drugs))
 
 
 @lru_cache(maxsize=65_536)
 def _misspelt(word: str) -> frozenset[str]:
-    if close := get_close_matches(word, _LONG_NAMES, n=1, cutoff=_LEAST_LIKENESS):
+    if word in _LOOKALIKES:
+        return frozenset()
+    # Two slips in a long name are still that name, if it starts right.
+    same_start = [name for name in _LONG_NAMES if len(name) >= 10 and name[:3] == word[:3]]
+    close = get_close_matches(word, _LONG_NAMES, n=1, cutoff=0.85)
+    if close := close or get_close_matches(word, same_start, n=1, cutoff=0.8):
         return _DRUGS_OF[close[0]]
     return frozenset({word} if _ANTICANCER_STEM.search(word) else ())

@@ -14,8 +14,8 @@ _STAGES: dict[str, Stage] = {"i": "I", "ii": "II", "iii": "III", "iv": "IV"}
 _STAGES |= {str(number): stage for number, stage in enumerate(list(_STAGES.values()), 1)}
 _MARKER_NAMES = {
     "MSI": r"msi|mmr|microsatellite|mismatch",
-    "KRAS": r"k-?ras|\bras\b",
-    "NRAS": r"n-?ras|\bras\b",
+    "KRAS": r"k[- ]?ras|(?<!\b[nh][- ])\bras\b",
+    "NRAS": r"n[- ]?ras|(?<!\b[kh][- ])\bras\b",
     "BRAF": r"b-?raf",
 }
 _RAS_HOTSPOTS = {12, 13, 59, 61, 117, 146}

@@ -5,16 +5,19 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from graybench.consult.cohort.drugs import mentions, plain
+from graybench.consult.cohort.drugs import Mention, class_of, mentions, plain
 from graybench.consult.cohort.record import PatientRecord, PriorTherapy, leaves
-from graybench.consult.cohort.regimens import NO_TREATMENT, Regimen
+from graybench.consult.cohort.regimens import Regimen
 
 _PRIOR_THERAPY = re.compile(r"oncology_profile\.prior_therapies\[(\d+)\]")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _STILL_TO_COME = re.compile(r"\b(?:plan|will\b|to (?:start|begin)|schedul|upcoming|recommend)")
 # The bare words are no leak: many tumours are found at a surveillance colonoscopy.
 _OBSERVATION_PLAN = re.compile(
-    rf"{NO_TREATMENT}|\b(?:plan|recommend|advis|opt|elect|proceed|chose)\w*\W+(?:\w+\W+){{0,3}}"
+    r"\bno (?:(?:need|indication|role) for (?:adjuvant|chemo)|adjuvant|further (?:chemo|ther))"
+    r"|\b(?:adjuvant \w+|chemo\w*) (?:is |was )?not (?:indicated|recommended|needed|required)"
+    r"|\b(?:surgery|resection) (?:alone|only)"
+    r"|\b(?:plan|recommend|advis|opt|elect|proceed|chose)\w*\W+(?:\w+\W+){0,3}"
     r"(?:observation|surveillance(?! colonoscop)|watchful waiting)"
     r"|\b(?:observation|surveillance) (?:alone|only|(?:is|was) (?:planned|recommended|advised))"
 )
@@ -47,10 +50,14 @@ def find_leaks(
             continue
         text, past = plain(value), _PRIOR_THERAPY.match(path)
         hidden = secret - _drugs_given(therapies[int(past[1])], plan_date) if past else secret
-        leaks += [Leak(path, text[m.start : m.end]) for m in mentions(text) if m.drugs & hidden]
+        leaks += [Leak(path, text[m.start : m.end]) for m in mentions(text) if _tells(m, hidden)]
         if observed and not past:
             leaks += [Leak(path, found[0]) for found in _OBSERVATION_PLAN.finditer(text)]
     return leaks
+
+
+def _tells(mention: Mention, hidden: set[str]) -> bool:
+    return bool((class_of(mention.drugs) if mention.is_class else mention.drugs) & hidden)
 
 
 def _drugs_given(therapy: PriorTherapy, plan_date: datetime.date | None) -> set[str]:

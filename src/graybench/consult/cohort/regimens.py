@@ -10,6 +10,7 @@ from graybench.consult.cohort.drugs import (
     FLUOROPYRIMIDINES,
     SUPPORTIVE,
     Mention,
+    class_of,
     mentions,
     plain,
 )
@@ -23,28 +24,38 @@ _THERAPY = (
     r"(?:(?:adjuvant|further|additional|systemic|post-?operative) ){0,3}"
     r"(?:chemo(?:therapy)?|therapy|treatment)\b"
 )
-NO_TREATMENT = (
+_NO_TREATMENT = (
     rf"\b(?:no (?:(?:need|indication|role) for )?|not (?:recommend|need|require|give) ){_THERAPY}"
     rf"|(?:^|(?<=[:,] )|(?=adjuvant )){_THERAPY} (?:is )?"
     r"not (?:indicated|recommended|needed|required)"
     r"|\b(?:surgery|resection) (?:alone|only)"
 )
 _OBSERVATION = re.compile(
-    rf"{NO_TREATMENT}|\b(?:observation|observe|surveillance|watchful waiting|watch and wait)\b"
+    rf"{_NO_TREATMENT}|\b(?:observation|observe|surveillance|watchful waiting|watch and wait|"
+    r"(?:routine|regular) follow[- ]?up)\b"
 )
 _SENTENCE_END = re.compile(r"[;\n]|[.!?](?=\s|$)")
 _CLAUSE_END = re.compile(r",|[()]|\b(?:but|because|since|whereas|however)\b")
-_AFTERWARDS = re.compile(r"\b(?:followed by|then)\b(?= (?:\w+ )?(?:maint|observ|surveil))")
+_AFTERWARDS = re.compile(
+    r"\b(?:followed by|then) (?:\w+ )?(?:observ|surveil)"
+    r"|(?<!as )(?<!for )(?<!in )\b(?:(?:second|third|2nd|later)[- ]line|maintenance)"
+)
 _LATER_LINE = re.compile(
     r"\b(?:(?:second|third|2nd|later)[- ]line|maintenance|"
-    r"(?:on|at|upon|if|after|for|in case of) (?:\w+ ){0,2}(?:progress|recur|relaps))"
+    r"(?:on|at|upon|if|in case of) (?:(?!risk)\w+ ){0,2}(?:progress|recur|relaps))"
+)
+_NEXT_STEP = re.compile(rf"{_CLAUSE_END.pattern}|\b(?:then|followed by|switch\w*|reserv\w+)\b")
+# Only such words may stand between a negation and its drug: "no neuropathy" rules nothing out.
+_FILLER = (
+    r"recommend\w*|advis\w+|giv\w+|us[ei]\w*|add\w*|offer\w*|start\w*|need\w*|requir\w+|receiv\w+|"
+    r"treat\w*|indicat\w+|role|benefit\w*|candidate|eligible|suitable|adjuvant|further|single|"
+    r"agent|chemo\w*|therapy|such|as|like|the|an?|any|be|to|for|of|from|with"
 )
 _NEGATION = re.compile(
-    r"\b(?:no|not|never|neither|nor|without|avoid\w*|omit\w*|withhold\w*|exclud\w+|except|against|"
-    r"instead of|rather than|in place of|(?:preferred|chosen|favou?red) (?:over|to)|"
-    r"contraindicat\w+ (?:to|for))\b|n['\u2019]t\b"
+    r"(?:\b(?:no|not|never|neither|nor|without|avoid\w*|omit\w*|withhold\w*|exclud\w+|except|"
+    r"against|instead of|rather than|in place of|(?:preferred|chosen|favou?red) over|"
+    rf"contraindicat\w+ (?:to|for))|n['\u2019]t)(?:[ -](?:{_FILLER})){{0,6}} ?$"
 )
-_NEGATION_ENDS = re.compile(r"[:]|\b(?:so|therefore|thus|start|begin|proceed)\b")
 _DROPPING = re.compile(r"\b(?:without|omit\w*)\s*(?:the )?$")
 _NEGATED_AFTER = re.compile(
     r"\s*(?:alone |monotherapy |therapy )?(?:(?:is|are|was|would be|should be|must be) )?"
@@ -53,7 +64,7 @@ _NEGATED_AFTER = re.compile(
     r"(?:has|offers|adds|provides) no)"
 )
 _LIST_JOINT = re.compile(r"(?:[\s/+(-]|\d|\b(?:or|nor|and|plus|lv)\b)*|,\s*(?:or|nor)\s+")
-_OR = re.compile(r"\b(?:or|versus|vs|alternativ\w+|otherwise|else)\b")
+_OR = re.compile(r"\b(?:or(?! \d)|versus|vs|alternativ\w+|otherwise|else)\b")
 _OPTIONAL = "\N{PLUS-MINUS SIGN}"
 
 
@@ -104,25 +115,36 @@ def read_options(text: str) -> list[Regimen]:
     Grade an answer by its worst option, so that naming everything gains nothing.
     """
     text = re.sub(r"with or without|\+\s*/\s*-|\+-", _OPTIONAL, plain(text).replace("*", ""))
+    text = _without_redundant_classes(" ".join(filter(None, text.split(" "))))
     options: list[frozenset[str]] = []  # observation is the empty set
     for sentence in _SENTENCE_END.split(text):
         _read_sentence(_first_line_part(sentence.strip()), options)
     return [Regimen(drugs, observation=not drugs) for drugs in dict.fromkeys(options)]
 
 
+def _without_redundant_classes(text: str) -> str:
+    """In "a fluoropyrimidine (capecitabine)", the class is no second choice."""
+    found = mentions(text)
+    named = {drug for mention in found if not mention.is_class for drug in mention.drugs}
+    parts, start = [], 0
+    for mention in found:
+        if mention.is_class and class_of(mention.drugs) & named:
+            parts.append(text[start : mention.start] + "such")
+            start = mention.end
+    return "".join(parts) + text[start:]
+
+
 def _first_line_part(sentence: str) -> str:
     sentence = _AFTERWARDS.split(sentence)[0]
     if not (later := _LATER_LINE.search(sentence)):
         return sentence
-    # "at high risk for recurrence" gives a reason, not a later line
-    if re.search(r"risk\b|prevent", sentence[: later.end()]):
-        return sentence
-    breaks = [found.start() for found in _CLAUSE_END.finditer(sentence, 0, later.start())]
+    breaks = [found.start() for found in _NEXT_STEP.finditer(sentence, 0, later.start())]
     return sentence[: breaks[-1]] if breaks else ""
 
 
 def _read_sentence(sentence: str, options: list[frozenset[str]]) -> None:
     first, acronym_seen = len(options), False
+    previous: frozenset[str] = frozenset()
     for mention, gap, negated in _with_polarity(sentence):
         drugs, last = mention.drugs, options[-1] if options else None
         if negated:
@@ -140,25 +162,36 @@ def _read_sentence(sentence: str, options: list[frozenset[str]]) -> None:
             options.extend([option | drugs for option in options[min(first, len(options) - 1) :]])
             del options[64:]  # each optional drug doubles the list
         elif _OR.search(gap) or _rivals(last, drugs, acronym_seen):
-            swaps_antibody = drugs <= ANTIBODIES and last & ANTIBODIES
-            options.append((last - ANTIBODIES) | drugs if swaps_antibody else drugs)
+            options.append(_alternative(last, drugs, frozenset() if acronym_seen else previous))
         else:
-            # In "FOLFOX or CAPOX with bevacizumab", the antibody goes with both.
-            for index in range(first, len(options) - 1) if drugs <= ANTIBODIES else ():
-                if _BACKBONE_OF.get(options[index]) and options[index] != last:
+            # In "FOLFOX or CAPOX with bevacizumab", the addition goes with both.
+            for index in range(first, len(options) - 1):
+                if _shares_addition(options[index], last, drugs):
                     options[index] |= drugs
             options[-1] = last | drugs
-        acronym_seen |= len(drugs) > 1
+        previous, acronym_seen = drugs, acronym_seen or len(drugs) > 1
 
 
 def _rivals(current: frozenset[str], drugs: frozenset[str], acronym_seen: bool) -> bool:
-    if drugs <= current and (len(drugs) == 1 or not acronym_seen):
-        return False
-    if len(drugs) > 1 and not current & _BACKBONE_DRUGS <= drugs:
-        return True
-    if len(drugs) > 1 and acronym_seen:
-        return not drugs >= current & _BACKBONE_DRUGS or len(current & _BACKBONE_DRUGS) < len(drugs)
+    if len(drugs) > 1:  # an acronym may sum up drugs that were listed, but not another acronym
+        chemotherapy = current & _BACKBONE_DRUGS
+        return chemotherapy != drugs if acronym_seen else not chemotherapy <= drugs
     return any(len((current | drugs) & rivals) > 1 for rivals in _RIVALS if drugs & rivals)
+
+
+def _alternative(
+    last: frozenset[str], drugs: frozenset[str], previous: frozenset[str]
+) -> frozenset[str]:
+    """In "FOLFIRI with cetuximab or panitumumab", the antibody changes and the rest stays."""
+    if drugs <= ANTIBODIES and last & ANTIBODIES:
+        return (last - ANTIBODIES) | drugs
+    return (last - previous) | drugs if previous | drugs == FLUOROPYRIMIDINES else drugs
+
+
+def _shares_addition(earlier: frozenset[str], last: frozenset[str], added: frozenset[str]) -> bool:
+    if added <= ANTIBODIES:
+        return earlier in _BACKBONE_OF and earlier != last
+    return bool(earlier) and earlier | last == FLUOROPYRIMIDINES and len(added) == 1
 
 
 def _with_polarity(sentence: str) -> list[tuple[Mention, str, bool]]:
@@ -169,14 +202,16 @@ def _with_polarity(sentence: str) -> list[tuple[Mention, str, bool]]:
         sentence[named[index - 1].end if index else 0 : mention.start]
         for index, mention in enumerate(named)
     ]
-    listed = [index > 0 and bool(_LIST_JOINT.fullmatch(gap)) for index, gap in enumerate(gaps)]
+    listed = [False] * (len(named) + 1)
+    for index in range(len(named) - 1, 0, -1):  # a comma joins a list only if the list goes on
+        goes_on = gaps[index].strip() == "," and listed[index + 1]
+        listed[index] = goes_on or bool(_LIST_JOINT.fullmatch(gaps[index]))
     negated: list[bool] = []
     for index, gap in enumerate(gaps):
-        clause = _NEGATION_ENDS.split(_CLAUSE_END.split(gap)[-1])[-1]
-        negated.append(negated[-1] if listed[index] else bool(_NEGATION.search(clause)))
+        negated.append(negated[-1] if listed[index] else bool(_NEGATION.search(gap)))
     after = False
     for index in reversed(range(len(named))):
-        if index + 1 == len(named) or not listed[index + 1] or "(" in gaps[index + 1]:
+        if not listed[index + 1] or not named[index].drugs or "(" in gaps[index + 1]:
             rest = (
                 sentence[named[index].end :] if index + 1 == len(named) else gaps[index + 1] + "_"
             )
