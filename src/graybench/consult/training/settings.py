@@ -1,8 +1,8 @@
 """What a training run can be told. The defaults are the paper's."""
 
-from typing import Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from graybench.records import Record
 
@@ -14,7 +14,7 @@ class Sampling(Record):
 
     temperature: float = Field(0.6, ge=0, le=2)
     """0 takes the likeliest token."""
-    top_p: float = Field(0.95, gt=0, le=1)
+    top_p: float = Field(0.95, ge=0.05, le=1)
     max_new_tokens: int = Field(512, ge=1, le=32_768)
     """For each turn."""
     batch: int = Field(32, ge=1, le=4096)
@@ -57,3 +57,17 @@ class TrainingSettings(Record):
     checkpoint_every: int = Field(50, ge=1)
     """Steps between checkpoints. Each is scored on the validation patients."""
     seed: int = Field(0, ge=0, lt=2**31)
+
+    @model_validator(mode="after")
+    def _rollouts_can_differ(self) -> Self:
+        if self.sampling.temperature == 0:
+            raise ValueError("training needs sampling.temperature above 0, or all rollouts agree")
+        return self
+
+
+def start_of(settings: TrainingSettings) -> dict[str, Any] | None:
+    """The settings that decide the warmed-up adapter. Runs that agree on them share it."""
+    if settings.warm_up is None:
+        return None
+    deciding = {"model", "four_bit", "lora_rank", "lora_alpha", "warm_up", "seed"}
+    return settings.model_dump(mode="json", include=deciding)
