@@ -110,7 +110,7 @@ def test_everyone_left_out_is_named_and_counted(tmp_path):
     marked = ["fine", "STUMBLE", "GARBLE", "OUTAGE", "MISDATE", "UNSURE", "UNDECIDED", "TRIAL"]
     patients = [f"{name},60,F,2024-03-01,2024-05-01,C18.7" for name in [*marked, "vague", "silent"]]
     patients += ["child,17,F,2024-03-01,2024-05-01,", "lung,60,F,2024-03-01,2024-05-01,C34"]
-    patients += ["untreated,60,F,2024-03-01,,"]
+    patients += ["untreated,60,F,2024-03-01,NULL,NA"]
     notes = [f"{name},2024-04-01,Plan: start FOLFOX." for name in [*marked, "stranger"]]
     notes += [f"{name},2024-04-01,{name}" for name in marked]
     notes += ["vague,2024-04-01,Plan: start chemotherapy."]

@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -83,3 +84,10 @@ def test_an_empty_cohort_says_why(tmp_path, text, cause):
     (path := tmp_path / "records.json").write_text(text)
     with pytest.raises(InputError, match=rf"records\.json: no patient is left.*{cause}"):
         build(path)
+
+
+def test_the_example_in_the_docs_is_on_both_tracks(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "consult-cohorts.md").read_text("utf-8")
+    (tmp_path / "p1.json").write_text(page.split("```json")[1].split("```")[0])
+    (patient,) = build(tmp_path).patients
+    assert set(patient.references) == {"guideline", "given"}

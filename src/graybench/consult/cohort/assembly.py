@@ -112,8 +112,9 @@ def _guideline_applies(record: PatientRecord) -> bool:
 
 
 def _account(steps: Sequence[AttritionStep], problems: Sequence[Problem]) -> str:
-    lines = [f"{step.step}: {step.patients}" for step in steps if step.track is None]
+    counts = [f"{step.step}: {step.patients}" for step in steps if step.track is None]
+    emptied = next(index for index, step in enumerate(steps) if not step.patients)
     kinds = Counter(problem.kind for problem in problems)
-    lines += [f"{count} x {kind}" for kind, count in kinds.items()]
+    lines = [*counts[: emptied + 1], *(f"{count} x {kind}" for kind, count in kinds.items())]
     lines += [f"{problem.patient}: {problem.detail}" for problem in problems[:_SHOWN]]
     return "; ".join(lines)

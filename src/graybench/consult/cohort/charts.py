@@ -12,6 +12,7 @@ from graybench.errors import InputError
 from graybench.sheets import Sheet, fold, read_sheet
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".jsonl")
+_MISSING = ("na", "n/a", "nan", "nat", "null", "none")  # as R, pandas and SQL export a blank
 _PATIENT_COLUMNS = ("patient", "age", "diagnosis_date", "chemotherapy_date")
 _OPTIONAL_COLUMNS = ("sex", "ethnicity", "icd_10", "subgroup", "split")
 
@@ -85,6 +86,8 @@ def between(entries: list[Entry], first: datetime.date, last: datetime.date) -> 
 
 
 def _read_patients(sheet: Sheet) -> dict[str, Chart]:
+    for name in sheet.columns.keys() - {"patient"}:
+        sheet.columns[name] = sheet.parse(name, lambda cell: "" if fold(cell) in _MISSING else cell)
     rows = zip(
         sheet.parse("patient", _filled),
         sheet.parse("age", _age),

@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Sequence
 
-from dateutil import parser  # type: ignore[import-untyped]
+from dateutil import parser
 
 from graybench.sheets import Sheet
 

@@ -17,7 +17,7 @@ _OBSERVATION_PLAN = re.compile(
     r"\bno (?:(?:need|indication|role) for (?:adjuvant|chemo)|adjuvant|further (?:chemo|ther))"
     r"|\b(?:adjuvant \w+|chemo\w*) (?:is |was )?not (?:indicated|recommended|needed|required)"
     r"|\b(?:surgery|resection) (?:alone|only)"
-    r"|\b(?:plan|recommend|advis|opt|elect|proceed|chose)\w*\W+(?:\w+\W+){0,3}"
+    r"|\b(?:plan|planned|recommend\w*|advis\w+|opted|elected|proceed\w*|chose)\W+(?:\w+\W+){0,3}"
     r"(?:observation|surveillance(?! colonoscop)|watchful waiting)"
     r"|\b(?:observation|surveillance) (?:alone|only|(?:is|was) (?:planned|recommended|advised))"
 )

@@ -13,7 +13,7 @@ Lowered = BeforeValidator(lambda value: value.lower() if isinstance(value, str) 
 
 
 class Part(Record):
-    # People and models write these by hand: null stands for a field left out, and 2 for "2".
+    # People and models write these by hand: null or "" is a field left out, and 2 is "2".
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     @model_validator(mode="before")
@@ -21,7 +21,7 @@ class Part(Record):
     def _without_nulls(cls, fields: Any) -> Any:
         if not isinstance(fields, dict):
             return fields
-        return {name: value for name, value in fields.items() if value is not None}
+        return {name: value for name, value in fields.items() if value not in (None, "")}
 
 
 class PerformanceStatus(Part):
