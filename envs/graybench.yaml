@@ -1,26 +1,11 @@
+# In a checkout: conda env create -n graybench -f envs/graybench.yaml
+# `--sdm conda` uses a copy of this file in which both paths are absolute.
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
   - python=3.11
   - pip
   - pip:
-      - cvxpy==1.10.0
-      - filelock==4.7.0
-      - highspy==1.16.1
-      - httpx2==2.18.4
-      - Jinja2==3.1.6
-      - matplotlib==3.11.2
-      - mcp==2.4.1
-      - numba==0.68.1
-      - numpy==2.4.6
-      - openai==3.77.0
-      - openpyxl==3.1.5
-      - optuna==5.1.0
-      - pandas==3.1.2
-      - pyarrow==27.0.0
-      - pydantic==2.14.4
-      - PyYAML==6.0.5
-      - requests==2.34.2
-      - scipy==1.17.1
-      - snakemake==9.27.2
-      - tqdm==4.70.2
+      - --constraint requirements.txt
+      - --editable ..

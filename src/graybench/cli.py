@@ -11,8 +11,10 @@ from graybench.paths import workflow_root
 # Each but `run` is a module in graybench.commands, imported only when it is called.
 COMMANDS = {
     "run": "run the workflow in this folder; all arguments go to Snakemake",
+    "init": "write a starting config, or the SLURM profile, into this folder",
     "check": "try a config's data, endpoints and agents, and estimate the cost",
     "serve": "offer the nine functions to an MCP client",
+    "play": "play cases of the consult benchmark at the terminal",
     "audit": "read the four outcomes from a planning agent's log",
     "export": "write one attempt's fluence, dose and DVH as CSV",
     "pack": "pack a campaign into a zip to share",
@@ -20,7 +22,7 @@ COMMANDS = {
     "adopt": "take the tasks of a packed campaign for one of your own",
     "compare": "compare campaigns that posed the same tasks",
 }
-TARGETS = ("all", "tasks", "scripted", "figures")
+TARGETS = ("all", "tasks", "scripted", "figures", "consult")
 
 
 def _targets_first(arguments: list[str]) -> list[str]:

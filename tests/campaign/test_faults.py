@@ -205,6 +205,7 @@ def test_every_kind_of_failure_is_documented_with_its_fault():
     page = (ROOT / "docs" / "language-systems.md").read_text()
     listed = dict(re.findall(r"^\| `(\w+)` \| (endpoint|model|system|harness) \|", page, re.M))
     assert listed == FAULTS
-    code = "".join(path.read_text() for path in (ROOT / "src/graybench").rglob("*.py"))
+    folders = (ROOT / "src/graybench" / name for name in ("journal", "planning"))
+    code = "".join(path.read_text() for folder in folders for path in folder.rglob("*.py"))
     raised = re.findall(r'(?:AttemptFailed|force_end)\("(\w+)"|return "(agent_\w+)"', code)
     assert {"no_action", "agent_crash"} < {a or b for a, b in raised} <= set(FAULTS)

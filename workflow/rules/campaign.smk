@@ -1,19 +1,23 @@
 # What the journal means for this run: helpers for tasks.smk and models.smk.
 
+import math
 import re
 import shutil
 import uuid
-from concurrent.futures import ThreadPoolExecutor
 
 from graybench.digests import solver_digest
 from graybench.planning.campaign.frozen_tasks import departs_from_frozen
+from graybench.planning.campaign.free_files import needs_no_model
 from graybench.planning.campaign.names import Series, is_journalled, job_priority
 from graybench.planning.campaign.run_files import permit_path, receipts_folder, run_folder
-from graybench.planning.campaign.stale_locks import free_stale_locks, note_locks
 from graybench.planning.campaign.survey import Survey
 from graybench.planning.systems.catalogue import SCRIPTS
 from graybench.planning.systems.language import MODEL_SYSTEMS
 from graybench.planning.tasks.task import TaskSet
+
+
+include: "execution.smk"
+
 
 CANDIDATES = f"{RESULTS}/unverified_tasks/{{group}}/{{patient}}.json"
 try:
@@ -57,7 +61,7 @@ EVALUATED = f"{RESULTS}/stamps/evaluated/{EDITION}"
 def rerun_stamp(name, outdated):
     """Inputs that rerun one job if `outdated`, for what the journal knows and no file's time shows."""
     path = Path(RESULTS, "stamps", name)
-    if outdated and workflow.is_main_process:
+    if outdated:
         write_text(path, uuid.uuid4().hex)
     return [path.as_posix()] if path.exists() else []
 
@@ -65,7 +69,7 @@ def rerun_stamp(name, outdated):
 @cache
 def frozen_stamp(group, patient):
     built = Path(CANDIDATES.format(group=group, patient=patient))
-    departs = plan.journal.exists and built.exists()
+    departs = workflow.is_main_process and plan.journal.exists and built.exists()
     departs = departs and departs_from_frozen(plan.journal, TaskSet.read(built))
     return rerun_stamp(f"frozen/{group}/{patient}", departs)
 
@@ -96,10 +100,16 @@ for name, limit in limits.items():
     if name not in workflow.global_resources:  # --resources wins
         workflow.register_resource(name, limit)
 
-if workflow.is_main_process:
-    free_stale_locks()
-    if survey.terms and getattr(workflow.execution_settings, "no_hooks", False):
+if workflow.is_main_process and survey.terms:
+    if getattr(workflow.execution_settings, "no_hooks", False):
         stop("--no-hooks would skip the check that must come before any model is called")
+
+
+def may_need_models():
+    """False if every target is a file, or a rule that makes files, before any journalled attempt."""
+    outputs = {rule.name: rule.output for rule in workflow.rules if rule.output}
+    files = (file for target in TARGETS for file in outputs.get(target, [target]))
+    return not all(needs_no_model(plan.results, file) for file in files)
 
 
 def journalled_path(system):
@@ -120,10 +130,12 @@ def turn(job):
     A job with none keeps the file that it last waited for, so a new edition does not rerun it.
     `ancient` would not do: Snakemake overlooks all changes below such a file while it remakes it.
     """
+    if not workflow.is_main_process:  # or each cluster job would survey the whole evaluation
+        return []
     if job.path not in turns:
         current = FREEZE if job.track == "evaluation" else EVALUATED
         note = Path(RESULTS, "stamps", "after", job.path)
-        if survey.to_start(job) and workflow.is_main_process:
+        if survey.to_start(job):
             write_text(note, current)
         last = [note.read_text()] if note.exists() else []
         after = [path for path in last if path == current or Path(path).exists()]
@@ -131,13 +143,27 @@ def turn(job):
     return turns[job.path]
 
 
+def attempts_to_start(job):
+    """A cluster job has its resources already, and need not ask the journal for them."""
+    return survey.to_start(job) if workflow.is_main_process else 0
+
+
 def cores_held(job):
-    """A job that can only copy or replay waits for no model, and does not queue for one."""
-    return 0 if survey.to_start(job) else 1
+    """A job that can only copy or replay waits for no model. SLURM has no job without a core."""
+    return 0 if workflow.local_exec and attempts_to_start(job) else 1
 
 
 def limit_held(job, name):
-    return int(name == limit_name(Series.of(job)) and not cores_held(job))
+    return int(name == limit_name(Series.of(job)) and attempts_to_start(job) > 0)
+
+
+def longest_minutes(job):
+    """An hour for the solves, and every wait at its timeout; but a day is most clusters' limit."""
+    if job.model:
+        wait_s = MODEL_SYSTEMS[job.system].max_calls * settings.endpoints[job.model].timeout_s
+    else:
+        wait_s = settings.agents[job.system].timeout_s
+    return min(60 + math.ceil(attempts_to_start(job) * wait_s / 60), 24 * 60)
 
 
 def receipts(tracks):

@@ -6,24 +6,19 @@ onstart:
 
     if workflow.touch:  # no job will run, so no endpoint is worth a paid probe
         return
+    prepare_scheduler(limits)
+    if not may_need_models():
+        return
     try:
         permit = Check(survey, lambda line: print(line, file=sys.stderr)).run()
     except InputError as error:
         stop(error)
-    note_locks(getattr(workflow.persistence, "_lockfile", {}).values())
     if survey.terms:
         shutil.rmtree(run_folder(plan.results), ignore_errors=True)
-        slots = workflow.cores if workflow.local_exec else None
-        permit.replace(solve_slots=slots).write(permit_path(plan.results))
-    if workflow.local_exec:
-        # Its limit on submissions leaves a timer ticking for every finished job, and a few hundred
-        # of those take a core. A local run submits nothing.
-        workflow.scheduler.job_rate_limiter = None
-    if survey.terms and workflow.local_exec:
-        # Snakemake keeps five workers for jobs without a core, whatever their resources allow.
-        waiting = sum(workflow.global_resources[name].value for name in limits)
-        executor = workflow.scheduler._executor
-        executor.pool = ThreadPoolExecutor(executor.workers + waiting)
+        permit.replace(
+            solve_slots=workflow.cores if workflow.local_exec else None,
+            origin=origin_of_run(plan.journal, {a: settings.endpoints[a] for a in permit.prices}),
+        ).write(permit_path(plan.results))
 
 
 onsuccess:
@@ -91,6 +86,7 @@ for system in filter(is_journalled, plan.running_systems):
         threads: of_job(system, cores_held)
         resources:
             **{name: of_job(system, limit_held, name) for name in limits},
+            runtime=of_job(system, longest_minutes),
         params:
             job=of_job(system, lambda job: job.model_dump(mode="json")),
             digests=digests,

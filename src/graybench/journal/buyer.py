@@ -1,14 +1,15 @@
 """An attempt on a model: wait for the endpoint, reserve the money, claim, and only then call."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from graybench.journal.chat import AttemptFailed, Chat, reply_or_raise
+from graybench.journal.chat import AttemptFailed, Chat, reply_or_raise, stored_calls
 from graybench.journal.claims import Claim
 from graybench.journal.gate import Gate, Unstarted, asks_to_wait
+from graybench.journal.interrupts import awaiting_reply
 from graybench.journal.lines import Json
 from graybench.journal.slots import slot
 from graybench.llm.ask import ask
@@ -83,7 +84,9 @@ class Buyer:
             self.gate.wait()  # both may have been long in coming
             with claiming() as claim:
                 if claim:
-                    chat = _LiveChat(self, client, claim, reservation)
+                    chat = _LiveChat(
+                        self, client, claim, reservation, iter(stored_calls(claim.carried))
+                    )
                     try:
                         play(claim, chat)
                     except NeverRan as refusal:
@@ -100,6 +103,7 @@ class _LiveChat:
     client: Client
     claim: Claim
     reservation: Reservation
+    carried_calls: Iterator[tuple[Json, Reply | Failure | None]]
     has_run: bool = False
     endpoint_failed: bool = False
 
@@ -112,8 +116,18 @@ class _LiveChat:
             seed=buyer.seed,
             tools=buyer.tools,
         )
+        asked, outcome = next(self.carried_calls, (None, None))
+        if asked and outcome:
+            if asked["messages"] != request["messages"]:
+                self.claim.give_up()
+            return reply_or_raise(outcome)
         buyer.gate.sit_out_pause()  # a refusal now would cost the whole attempt
         self.claim.confirm()
+        with awaiting_reply():
+            return self._send(request)
+
+    def _send(self, request: Json) -> Reply:
+        buyer = self.buyer
         self.claim.append("request", body=request)
         try:
             outcome = ask(self.client, request, buyer.prices, self.reservation, self._keep)

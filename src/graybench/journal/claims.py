@@ -9,21 +9,25 @@ import socket
 import tempfile
 import threading
 import uuid
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
 from filelock import FileLock, Timeout
 
+from graybench.journal.interrupts import Terminated
 from graybench.journal.lines import Json, append_line, create_once, now, read_document, read_lines
 
 HEARTBEAT_S = 10.0
 EXPIRY_S = 120.0
 _BEGINNINGS = ("request", "launch")  # each is on the disk before a model or an agent hears a word
+_SUSPENDED = "suspended"
 
-# A released claim bought nothing, so its attempt is still unstarted.
+# A released claim leaves its attempt unstarted. It bought nothing, unless it was suspended: then
+# the next claim carries its events on.
 Status = Literal["open", "finished", "interrupted", "released"]
 
 
@@ -45,6 +49,10 @@ class Entry:
         return read_document(self._ending)["status"] if self._ending.exists() else "open"
 
     @property
+    def is_suspended(self) -> bool:
+        return self._ending.exists() and read_document(self._ending)["cause"] == _SUSPENDED
+
+    @property
     def claim(self) -> Json:
         return read_lines(self.path, 1)[0]
 
@@ -60,16 +68,26 @@ class Entry:
 
     def abandon(self, cause: str) -> None:
         """End an attempt whose owner will write no more. One that never began is unstarted."""
-        begun = any(event["event"] in _BEGINNINGS for event in read_lines(self.path))
+        claim, *events = read_lines(self.path)
+        begun = any(event["event"] in _BEGINNINGS for event in events[claim.get("carried", 0) :])
         self.end("interrupted" if begun else "released", cause)
+
+    def suspend(self) -> None:
+        """Leave the attempt to a later claim, if that can go on with no call repeated."""
+        counts = Counter(event["event"] for event in read_lines(self.path))
+        if counts["result"]:
+            self.end("finished")
+        elif counts["request"] and counts["request"] == counts["cost"]:
+            self.end("released", _SUSPENDED)
+        else:
+            self.abandon("it was terminated")
 
     def settle(self) -> Status:
         """The status, after ending an attempt whose owner is dead or silent."""
         if self.status == "open":
             owner = self.claim["owner"]
-            if owner["host"] == socket.gethostname():
-                with suppress(Timeout), _owner_lock(self.owners, owner["id"]):
-                    self.abandon("its process died")
+            if owner["host"] == socket.gethostname() and not is_alive(self.owners, owner["id"]):
+                self.abandon("its process died")
             if self._silence_s() > EXPIRY_S:
                 self.end("interrupted", "its heartbeat stopped")
         return self.status
@@ -83,8 +101,9 @@ class Entry:
 class Claim:
     """The right to make one attempt."""
 
-    def __init__(self, entry: Entry) -> None:
+    def __init__(self, entry: Entry, carried: Sequence[Json]) -> None:
         self.entry = entry
+        self.carried = carried  # a suspended claim's events, which the file has already
 
     def append(self, event: str, **fields: Any) -> None:
         append_line(self.entry.path, {"event": event, "time": now(), **fields})
@@ -96,6 +115,11 @@ class Claim:
 
     def release(self, cause: str) -> None:
         self.entry.end("released", cause)
+
+    def give_up(self) -> NoReturn:
+        """The attempt departs from what was carried, and starting it afresh would repeat calls."""
+        self.entry.end("interrupted", "its code changed while it was suspended")
+        raise ClaimLost
 
 
 @contextmanager
@@ -111,6 +135,12 @@ def _owner_lock(folder: Path, name: str) -> Iterator[None]:
         path.unlink(missing_ok=True)
 
 
+def is_alive(folder: Path, owner: str) -> bool:
+    with suppress(Timeout), _owner_lock(folder, owner):
+        return False
+    return True
+
+
 @contextmanager
 def new_owner(folder: Path) -> Iterator[Json]:
     name = uuid.uuid4().hex
@@ -119,7 +149,7 @@ def new_owner(folder: Path) -> Iterator[Json]:
 
 
 @contextmanager
-def holding(entry: Entry) -> Iterator[Claim]:
+def holding(entry: Entry, carried: Sequence[Json]) -> Iterator[Claim]:
     """Keep the heartbeat going, and end the attempt with the block."""
     done = threading.Event()
 
@@ -130,10 +160,13 @@ def holding(entry: Entry) -> Iterator[Claim]:
 
     threading.Thread(target=beat, daemon=True).start()
     try:
-        yield Claim(entry)
+        yield Claim(entry, carried)
         entry.end("finished")
     except ClaimLost:
         pass
+    except Terminated:
+        entry.suspend()
+        raise
     except BaseException as error:
         entry.abandon(type(error).__name__)
         raise

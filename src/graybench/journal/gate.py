@@ -75,12 +75,13 @@ class Gate:
             state.faults_in_a_row = 0
 
     def _read(self) -> _State:
-        return _State.read(self._path) if self._path.exists() else _State()
+        with self._changing() as state:  # over NFS, a file that is replaced in mid-read goes stale
+            return state
 
     @contextmanager
     def _changing(self) -> Iterator[_State]:
         with FileLock(self._path.with_suffix(".lock")):
-            state = self._read()
+            state = _State.read(self._path) if self._path.exists() else _State()
             before = state.model_copy()
             yield state
             if state != before:

@@ -17,21 +17,22 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
-def append_line(path: Path, content: Json) -> None:
-    """The line is on the disk when this returns."""
-    line = json.dumps(content, ensure_ascii=False, separators=(",", ":"), default=repr)
+def append_line(path: Path, *contents: Json) -> None:
+    """One line for each. They are on the disk when this returns."""
     with path.open("ab") as file:
-        file.write(f"{line}\n".encode(errors="replace"))
+        for content in contents:
+            line = json.dumps(content, ensure_ascii=False, separators=(",", ":"), default=repr)
+            file.write(f"{line}\n".encode(errors="replace"))
         file.flush()
         os.fsync(file.fileno())
 
 
-def create_once(path: Path, content: Json) -> bool:
+def create_once(path: Path, *contents: Json) -> bool:
     """Whether this call made the file. A hard link is atomic on shared file systems too."""
     scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        append_line(scratch, content)
+        append_line(scratch, *contents)
         with suppress(FileExistsError):  # over NFS, also the answer to a repeat of our own link
             os.link(scratch, path)
         _sync_folder(path.parent)

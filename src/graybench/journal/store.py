@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from graybench.errors import InputError
 from graybench.journal.claims import Claim, Entry, holding, new_owner
-from graybench.journal.interrupts import deferring_ctrl_c
+from graybench.journal.interrupts import catching_sigterm, deferring_ctrl_c
 from graybench.journal.lines import Json, create_once, now, read_document
 from graybench.llm.ledger import Ledger
 from graybench.records import checksum
@@ -40,6 +40,7 @@ class Journal:
     def __init__(self, root: Path | str, campaign: str) -> None:
         self.campaign = campaign
         self.folder = Path(root).expanduser() / campaign
+        self.owners = self.folder / "owners"
         self._marker = self.folder / "journal.json"
         if self.exists and (found := read_document(self._marker).get("format")) != FORMAT:
             raise InputError(
@@ -79,7 +80,7 @@ class Journal:
     def entries(self, series: str, below: str = "") -> Iterator[Entry]:
         """The attempts that have started, in no order. `below` is a folder within the series."""
         for path in (self.folder / "attempts" / series / below).rglob("*.jsonl"):
-            if (entry := self._entry_at(path)).status != "released":
+            if (entry := Entry(path, self.owners)).status != "released":
                 yield entry
 
     def first_entry(self, series: str, below: str = "") -> Entry | None:
@@ -106,25 +107,36 @@ class Journal:
         self.create()
         keyed = {"campaign": self.campaign, "series": series, "name": name}
         identity = {**keyed, "terms": terms, "subject": subject}
-        with new_owner(self.folder / "owners") as owner:
+        with new_owner(self.owners) as owner:
             # The link alone makes the claim atomic; the lock keeps a series on one set of terms.
             with FileLock(self.folder / "claims.lock"):
                 if changes := self.changes(series, terms):
                     raise InputError(f"{self.folder}: for {series}, {'; '.join(changes)}")
                 entry = self._current(series, name)
-                line = {"event": "claim", "time": now(), "key": checksum(identity), **identity}
-                won = create_once(entry.path, line | {"owner": owner, "facts": facts})
+                carried = self._suspended_events(series, name, key := checksum(identity))
+                line = {"event": "claim", "time": now(), "key": key, **identity}
+                line |= {"owner": owner, "facts": facts, "carried": len(carried)}
+                won = create_once(entry.path, line, *carried)
             if won:
-                with deferring_ctrl_c(), holding(entry) as claim:
+                with deferring_ctrl_c(), catching_sigterm(), holding(entry, carried) as claim:
                     yield claim
             else:
                 yield None
 
-    def _entry_at(self, path: Path) -> Entry:
-        return Entry(path, self.folder / "owners")
+    def _claims_on(self, series: str, name: str) -> Iterator[Entry]:
+        folder = self.folder / "attempts" / series
+        return (Entry(folder / f"{name}.{n}.jsonl", self.owners) for n in itertools.count(1))
 
     def _current(self, series: str, name: str) -> Entry:
         """The attempt's first file that has not been released. It need not exist."""
-        folder = self.folder / "attempts" / series
-        entries = (self._entry_at(folder / f"{name}.{n}.jsonl") for n in itertools.count(1))
-        return next(entry for entry in entries if entry.status != "released")
+        return next(entry for entry in self._claims_on(series, name) if entry.status != "released")
+
+    def _suspended_events(self, series: str, name: str, key: str) -> list[Json]:
+        """What the attempt's last suspended claim had done, if there is one."""
+        events: list[Json] = []
+        for entry in self._claims_on(series, name):
+            if entry.status != "released":
+                break
+            if entry.is_suspended and entry.claim["key"] == key:
+                events = entry.events()[1:]
+        return [event for event in events if event["event"] != "unsent"]  # it will come again

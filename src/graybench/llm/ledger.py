@@ -2,7 +2,8 @@
 
 The books are one small file: totals, and an entry for each open reservation. The owner of a
 reservation holds a file lock, which the system releases however the owner dies; so a crash is
-seen at once, and no two machines need to agree on the time.
+seen at once, and no two machines need to agree on the time. All machines must share those locks,
+which a cluster job tries before it buys (journal/origin.py).
 """
 
 import math
@@ -36,6 +37,10 @@ class Spending(Record):
     reserved_usd: float
     calls: int
     unknown_calls: int
+
+    @property
+    def spent_usd(self) -> float:
+        return self.known_usd + self.unknown_usd
 
 
 class _Entry(Record):
@@ -170,7 +175,8 @@ class Ledger:
     def _open_books(self) -> Iterator[_Books]:
         path = self.folder / "ledger.json"
         with FileLock(self.folder / "ledger.lock"):
-            books = _Books.read(path) if path.exists() else _Books()
+            # Not `exists`: NFS remembers that a file was missing until its folder is opened.
+            books = _Books.read(path) if path in self.folder.iterdir() else _Books()
             before = books.model_dump_json()
             yield books
             if (after := books.model_dump_json()) != before:

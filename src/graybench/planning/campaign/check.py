@@ -1,14 +1,14 @@
 """The check before any work: the journal, the data, own agents, keys, endpoints and the cost."""
 
-import uuid
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from graybench.errors import InputError
-from graybench.journal.store import Journal
-from graybench.llm.prices import Prices, configured_prices
-from graybench.llm.probes import Needs, probe_endpoint
+from graybench.journal.endpoint_check import check_endpoint
+from graybench.llm.prices import Prices
+from graybench.llm.probes import Needs
+from graybench.planning.campaign import refusals
 from graybench.planning.campaign.names import Series
 from graybench.planning.campaign.run_files import Permit, cap_cause
 from graybench.planning.campaign.survey import Survey
@@ -39,12 +39,6 @@ def expected_cohort(plan: RunPlan) -> Cohort:
     return choose_cohort({f"unknown_{n}": 1 for n in range(_PUBLIC_PATIENTS)}, choice)
 
 
-def last_check(journal: Journal, alias: str) -> dict | None:
-    """The newest that the endpoint passed."""
-    passed = [d["content"] for d in journal.frozen(f"checks/{alias}") if d["content"]["passed"]]
-    return passed[-1] if passed else None
-
-
 @dataclass(frozen=True)
 class Check:
     survey: Survey
@@ -57,14 +51,14 @@ class Check:
     def run(self) -> Permit:
         """Raises InputError if the run must not start. What is free is checked first."""
         survey, settings = self.survey, self._plan.settings
-        survey.refuse_lost_journal()
+        refusals.refuse_lost_journal(survey)
         if not survey.terms:
             return Permit()
-        survey.refuse_disposable_journal()
-        self._refuse_other_source()
-        survey.refuse_unmeant_rerun()
-        survey.refuse_conflicts()
-        survey.refuse_renamed_models()
+        refusals.refuse_disposable_journal(survey)
+        refusals.refuse_other_source(survey)
+        refusals.refuse_unmeant_rerun(survey)
+        refusals.refuse_conflicts(survey)
+        refusals.refuse_renamed_models(survey)
         unstarted = survey.unstarted(expected_cohort(self._plan))
         aliases = list(dict.fromkeys(series.model for series in unstarted if series.model))
         self._refuse_missing_keys(aliases)
@@ -80,15 +74,6 @@ class Check:
         withheld |= {s.name: cap_cause(settings.max_cost_usd) for s in unstarted.keys() - permitted}
         terms = {series.name: checksum(survey.terms[series]) for series in permitted}
         return Permit(terms=terms, withheld=withheld, prices=prices)
-
-    def _refuse_other_source(self) -> None:
-        journal, source = self._plan.journal, self._plan.settings.data.source
-        for document in journal.frozen("campaign")[:1]:
-            if (frozen := document["content"]["source"]) != source:
-                raise InputError(
-                    f"data.source: {journal.folder} was frozen on {frozen}, and its plans mean "
-                    f"nothing on the matrix of {source}. Give this campaign another `name`."
-                )
 
     def _refuse_missing_keys(self, aliases: Iterable[str]) -> None:
         problems = []
@@ -108,35 +93,28 @@ class Check:
 
     def _check_endpoint(self, alias: str, system_names: Iterable[str]) -> Prices | None:
         """Its prices, or None if the cap has no room for it. That ends no run: the rest goes on."""
-        settings, journal = self._plan.settings, self._plan.journal
-        endpoint, ledger = settings.endpoints[alias], journal.ledger(settings.max_cost_usd)
+        settings = self._plan.settings
         systems = [MODEL_SYSTEMS[name] for name in system_names]
-        earlier = last_check(journal, alias)
-        if prices := configured_prices(endpoint) or (earlier and Prices(**earlier["prices"])):
-            spending = ledger.spending()
-            room_usd = max(0, settings.max_cost_usd - spending.known_usd - spending.unknown_usd)
-            if min(prices.usd(*system.reserved_tokens) for system in systems) > room_usd:
-                return None
-        self.say(f"Checking {alias}: {endpoint.model} at {endpoint.base_url}")
         needs = Needs(
             prompt_tokens=max(system.prompt_tokens for system in systems),
             output_tokens=max(system.output_tokens for system in systems),
             tools=any(system.offers_tools for system in systems),
         )
-        report = probe_endpoint(endpoint, needs, ledger)
-        record = {"passed": not report.blocked, "endpoint": endpoint.model_dump(mode="json")}
-        journal.freeze(f"checks/{alias}", uuid.uuid4().hex, record | report.model_dump(mode="json"))
-        for finding in report.findings:
-            if finding.severity == "warn":
-                self.say(f"  Warning: {finding.message}")
-            elif finding.check == "budget":
-                return None
-            else:
-                raise InputError(
-                    f"endpoints.{alias}: {finding.message}\nNo attempt was started. Mend that, "
-                    f"or take {alias} out of `models`. {_WITHOUT_MODELS}"
-                )
-        return report.prices
+        try:
+            return check_endpoint(
+                self._plan.journal,
+                alias,
+                settings.endpoints[alias],
+                needs,
+                cap_usd=settings.max_cost_usd,
+                reserved_tokens=[system.reserved_tokens for system in systems],
+                say=self.say,
+            )
+        except InputError as error:
+            raise InputError(
+                f"{error}\nNo attempt was started. Mend that, or take {alias} out of `models`. "
+                f"{_WITHOUT_MODELS}"
+            ) from None
 
     def _estimate(self, unstarted: Counter[Series], prices: dict[str, Prices]) -> None:
         if not unstarted:
@@ -156,8 +134,7 @@ class Check:
                 line += f", but {cap_cause(cap_usd)}"
             self.say(line)
         if any(series.model for series in unstarted):
-            spending = self._plan.journal.ledger(cap_usd).spending()
-            spent_usd = spending.known_usd + spending.unknown_usd
+            spent_usd = self._plan.journal.ledger(cap_usd).spending().spent_usd
             self.say(
                 f"Estimated cost: ${total_usd:.2f}. Spent so far: ${spent_usd:.2f}. "
                 f"max_cost_usd: {cap_usd:g}."

@@ -1,5 +1,6 @@
 """Play one attempt of a language system or an own agent, and read one back from its events."""
 
+import copy
 import importlib
 import logging
 from collections.abc import Callable, Sequence
@@ -10,9 +11,9 @@ from graybench.journal.chat import AttemptFailed, Chat
 from graybench.journal.claims import Claim
 from graybench.journal.lines import Json
 from graybench.journal.transcript import conversation, totals
+from graybench.planning.campaign.resuming import ResumableSession
 from graybench.planning.harness.attempt import Attempt, Step, Usage
 from graybench.planning.harness.contract import Call, Result
-from graybench.planning.harness.session import Session
 from graybench.planning.systems.language import LanguageSystem
 from graybench.records import Record, Vector
 
@@ -27,11 +28,22 @@ class _Plan(Record):
 
 
 def recording_call(
-    session: Session, claim: Claim | None, solve_slot: Callable[[], AbstractContextManager[None]]
+    session: ResumableSession,
+    claim: Claim | None,
+    solve_slot: Callable[[], AbstractContextManager[None]],
 ) -> Call:
-    """The nine functions, with each step and each new plan journalled before the system sees it."""
+    """The nine functions, with each step and each new plan journalled before the system sees it.
+
+    The steps that the claim carries come first, and give the results that they gave then.
+    """
+    carried = (event for event in (claim.carried if claim else ()) if event["event"] == "step")
 
     def call(function: str, arguments: Any = None) -> Result:
+        if claim and (event := next(carried, None)):
+            fluence = _Plan(fluence=event["fluence"]).fluence if "fluence" in event else None
+            if not session.redo(function, arguments, Step(**event["step"]), fluence):
+                claim.give_up()
+            return copy.deepcopy(event["step"]["result"])
         with solve_slot() if function == "optimize" else nullcontext():
             result = session.call(function, arguments)
         if claim:

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from graybench.journal.endpoint_check import last_check
 from graybench.journal.store import Journal
-from graybench.planning.campaign.check import last_check
 from graybench.planning.campaign.freeze import Scheduled
 from graybench.planning.campaign.names import Series, attempt_name
 from graybench.planning.campaign.terms import current_terms

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
+from graybench.journal.origin import Origin
 from graybench.llm.prices import Prices
 from graybench.records import StoredRecord
 
@@ -35,6 +36,8 @@ class Permit(StoredRecord):
     prices: dict[str, Prices] = {}
     solve_slots: int | None = None
     """None on a cluster, where each job has its own core."""
+    origin: Origin | None = None
+    """None unless jobs may run on other machines."""
 
 
 class Receipt(StoredRecord):

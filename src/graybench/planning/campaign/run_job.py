@@ -22,6 +22,7 @@ from graybench.llm.ledger import CapReached
 from graybench.llm.request import function_tool
 from graybench.planning.campaign import episode
 from graybench.planning.campaign.names import Series, attempt_name, in_running_order
+from graybench.planning.campaign.resuming import ResumableSession
 from graybench.planning.campaign.run_files import (
     Permit,
     Receipt,
@@ -34,7 +35,6 @@ from graybench.planning.cases.case import Case
 from graybench.planning.harness.attempt import Attempt, AttemptSet
 from graybench.planning.harness.contract import Call, function_schemas
 from graybench.planning.harness.job import Job
-from graybench.planning.harness.session import Session
 from graybench.planning.harness.summary import case_summary
 from graybench.planning.optimize.solver import Solver
 from graybench.planning.run_plan import results_folder
@@ -152,9 +152,12 @@ class JournalledJob:
     @cached_property
     def _buyer(self) -> Buyer:
         assert self._system is not None
+        endpoint = self.settings.endpoints[self.job.model]
+        if self._permit.origin:
+            self._permit.origin.refuse_unfit_node(self._journal, endpoint)
         schemas = function_schemas() if self._system.offers_tools else []
         return Buyer(
-            endpoint=self.settings.endpoints[self.job.model],
+            endpoint=endpoint,
             prices=self._permit.prices[self.job.model],
             ledger=self._journal.ledger(self.settings.max_cost_usd),
             gate=Gate(run_folder(self._results) / "endpoints", self.job.model),
@@ -193,7 +196,7 @@ class JournalledJob:
         # A system that reads its solves' results must not see that another task had the same one.
         shares = self._system and self._system.replays
         solver = self._shared_solver if shares else Solver(self.case, self.job.solver)
-        session = Session(self.case, task.runnable_request, solver)
+        session = ResumableSession(self.case, task.runnable_request, solver)
         core = partial(slot, run_folder(self._results) / "solves", self._permit.solve_slots)
         failure = episode.failure_of(partial(play, episode.recording_call(session, claim, core)))
         attempt = session.attempt(task.family, self._seed, *failure)

@@ -3,9 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
-from graybench.errors import InputError
 from graybench.journal.lines import Json
 from graybench.planning.campaign.frozen_tasks import frozen_tasks
 from graybench.planning.campaign.names import Series, attempt_name, is_journalled
@@ -15,9 +13,6 @@ from graybench.planning.harness.job import Job
 from graybench.planning.run_plan import RunPlan
 from graybench.planning.schedule import Cohort
 from graybench.planning.tasks.task import TaskSet
-
-# Snakemake hands `--config rerun=false` on as text.
-_WORDS_FOR_NOTHING = {"false", "no", "off", "0"}
 
 
 @dataclass(frozen=True)
@@ -102,76 +97,6 @@ class Survey:
             self.may_start(series) or self.plan.journal.entry(series.name, name)
             for name in receipt.unstarted
         )
-
-    def refuse_conflicts(self) -> None:
-        if not self.conflicts:
-            return
-        lines = [f"  {series.name}: {'; '.join(self.stale[series])}" for series in self.conflicts]
-        systems = ",".join(dict.fromkeys(series.system for series in self.conflicts))
-        models = dict.fromkeys(series.model for series in self.conflicts if series.model)
-        spares_a_model = 0 < len(models) < len(self.plan.settings.models)
-        narrowed = f"only=[{systems}]" + (f" models=[{','.join(models)}]" if spares_a_model else "")
-        raise InputError(
-            "\n".join([f"{self.plan.journal.folder} holds attempts made on other terms:", *lines])
-            + f"\nUndo the change, or add `--config {narrowed} rerun=LABEL`, with a new "
-            "LABEL, to pay for fresh attempts that are reported beside the old ones."
-        )
-
-    def refuse_renamed_models(self) -> None:
-        """The journal files attempts by alias, so a new alias would buy them all again."""
-        journal, settings = self.plan.journal, self.plan.settings
-        dropped = [s for s in map(Series.named, journal.series()) if s.model not in settings.models]
-        for new in filter(self.may_start, self.terms):
-            for old in dropped:
-                entry = journal.first_entry(old.name)
-                if (
-                    (new.model and entry and old._replace(model=new.model) == new)
-                    and entry.claim["facts"]["base_url"] == settings.endpoints[new.model].base_url
-                    and not journal.changes(old.name, self.terms[new])
-                    and not journal.first_entry(new.name)
-                ):
-                    raise InputError(
-                        f"models: {new.model} is what {journal.folder} knows as {old.model}, and "
-                        f"its attempts would be bought again. Keep the alias {old.model} (`label` "
-                        "sets the name that is shown), or list both if they are different models."
-                    )
-
-    def refuse_unmeant_rerun(self) -> None:
-        """What is bought under a label does not count for a run without it."""
-        label, journal = self.plan.rerun, self.plan.journal
-        if label.casefold() in _WORDS_FOR_NOTHING:
-            raise InputError(
-                f"rerun: {label} would be read as a label, and buy every attempt again. "
-                "To have no label, leave the key out, or write `rerun=null`."
-            )
-        known = [Series.named(name) for name in journal.series()]
-        if label and {"", label} <= {series.rerun for series in known}:
-            for series in filter(self.may_start, self.terms):
-                if series[:2] not in {each[:2] for each in known}:
-                    raise InputError(
-                        f"rerun: {label} is still set, and {series._replace(rerun='').name} has no "
-                        "attempts to make again. Run it without `rerun`, or leave it out."
-                    )
-
-    def refuse_disposable_journal(self) -> None:
-        folder = self.plan.journal.folder
-        for disposable in (self.plan.results.parent, Path(".snakemake")):
-            if folder.resolve().is_relative_to(disposable.resolve()):
-                raise InputError(
-                    f"journal: {folder} lies in {disposable}/, which is safe to delete only as "
-                    "long as the paid attempts are kept elsewhere. Choose a folder outside it."
-                )
-
-    def refuse_lost_journal(self) -> None:
-        """Going on would buy the attempts again, and overwrite their last copy."""
-        journal, results = self.plan.journal, self.plan.results
-        for path in receipts_folder(results).rglob("[!.]*.json"):
-            receipt = Receipt.read(path)
-            if not all(journal.entry(receipt.series, name) for name in receipt.copied):
-                raise InputError(
-                    f"{results} holds attempts of {receipt.series} that {journal.folder} does not. "
-                    f"Set `journal` to the folder that has them, or delete {results} to start anew."
-                )
 
     def closing_words(self, cohort: Cohort) -> str:
         """Empty if no journalled attempt is unstarted."""
