@@ -1,51 +1,19 @@
 """Answer each query with the one field of the record that is nearest to it."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
-from typing import Protocol
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from graybench.consult.cohort.record import PatientRecord
 from graybench.consult.environment.chart import NOT_DOCUMENTED, ChartField, chart_of
+from graybench.consult.environment.embeddings import Embeddings, Encoder, Vectors
 from graybench.consult.environment.trajectory import Answer
 
-REMEMBERED_TEXTS = 100_000
 # More than a float32 cosine moves when its texts are embedded in another batch.
 BATCH_NOISE = 2e-5
 _DECIMALS = 2
 _RECORDS_AT_ONCE = 512
-
-Vectors = NDArray[np.float32]
-
-
-class Encoder(Protocol):
-    """Gives one row of unit length for each text."""
-
-    def queries(self, texts: Sequence[str]) -> Vectors: ...
-
-    def documents(self, texts: Sequence[str]) -> Vectors: ...
-
-
-class _Memory:
-    """Embeds each distinct text once."""
-
-    def __init__(self, encode: Callable[[Sequence[str]], Vectors]) -> None:
-        self._encode = encode
-        self._vectors: dict[str, Vectors] = {}
-        self.alone = lru_cache(maxsize=4096)(lambda text: encode([text])[0].astype(np.float64))
-
-    def learn(self, texts: Iterable[str]) -> None:
-        wanted, known = dict.fromkeys(texts), self._vectors
-        if new := [text for text in wanted if text not in known]:
-            if len(known) + len(new) > REMEMBERED_TEXTS:
-                self._vectors = {text: known[text] for text in wanted if text in known}
-            self._vectors.update(zip(new, self._encode(new), strict=True))
-
-    def matrix(self, texts: Iterable[str]) -> Vectors:
-        return np.array([self._vectors[text] for text in texts])
 
 
 class Mediator:
@@ -56,7 +24,8 @@ class Mediator:
     """
 
     def __init__(self, encoder: Encoder, min_similarity: float | None = None) -> None:
-        self._queries, self._documents = _Memory(encoder.queries), _Memory(encoder.documents)
+        embeddings = Embeddings(encoder)
+        self._queries, self._documents = embeddings.queries, embeddings.documents
         self._min_similarity = min_similarity
         self._lock = threading.Lock()
 
@@ -74,7 +43,7 @@ class Mediator:
 
     def _answer(self, owners: dict[str, ChartField], queries: Sequence[str]) -> list[Answer]:
         texts, answers = list(owners), []
-        cosines = self._queries.matrix(queries) @ self._documents.matrix(texts).T
+        cosines: Vectors = self._queries.matrix(queries) @ self._documents.matrix(texts).T
         for query, row in zip(queries, cosines, strict=True):
             best = float(row.max())
             close = [texts[at] for at in np.flatnonzero(row >= best - 2 * BATCH_NOISE)]
