@@ -28,7 +28,7 @@ def test_a_patient_worked_by_hand(tmp_path):
     }
     for stem, text in files.items():
         (tmp_path / f"{stem}.csv").write_text(text)
-    anatomy = read_anatomy(tmp_path)
+    anatomy = read_patient(tmp_path)
     assert anatomy.voxels.tolist() == [10, 20, 30]
     assert anatomy.voxel_cc == 0.05
     assert anatomy.reference_dose.tolist() == [0.011, 0, 70.5]
@@ -142,7 +142,7 @@ def test_file_names_may_be_canonical_and_in_any_case(patient, small_case):
 def test_a_malformed_file_is_named_with_its_cause(patient, name, text, cause):
     (patient / name).write_text(text)
     with pytest.raises(InputError, match=f"^{re.escape(str(patient / name))}: .*{cause}"):
-        read_anatomy(patient)
+        read_patient(patient)
 
 
 @pytest.mark.parametrize("name", ["possible_dose_mask.csv", "voxel_dimensions.csv", "ct.csv"])

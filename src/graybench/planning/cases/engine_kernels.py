@@ -65,18 +65,20 @@ def spread_beamlets(
     beamlet_numbers[beam, row, column] is -1 where there is no beamlet.
     """
     n_beams, n_rows, n_columns = beamlet_numbers.shape
-    entry = 0
+    entry = np.uint64(0)  # unsigned indices spare numba a test for negatives
     for voxel in range(steps.shape[1]):
         for beam in range(n_beams):
             own_row, row_step = divmod(steps[beam, voxel, 0], STEPS_PER_BEAMLET)
             own_column, column_step = divmod(steps[beam, voxel, 1], STEPS_PER_BEAMLET)
             top, left = own_row - REACH, own_column - REACH
+            window, dose_gy = shares[row_step, column_step], open_field_gy[beam, voxel]
             for row in range(max(top, 0), min(top + WINDOW, n_rows)):
                 for column in range(max(left, 0), min(left + WINDOW, n_columns)):
-                    share = shares[row_step, column_step, row - top, column - left]
-                    if share > 0 and beamlet_numbers[beam, row, column] >= 0:
-                        if len(values):
-                            columns[entry] = beamlet_numbers[beam, row, column]
-                            values[entry] = share * open_field_gy[beam, voxel]
-                        entry += 1
+                    share = window[np.uint64(row - top), np.uint64(column - left)]
+                    number = beamlet_numbers[beam, np.uint64(row), np.uint64(column)]
+                    # Which cells count is too irregular to predict, so each one is written, and
+                    # written over unless it counts.
+                    if entry < np.uint64(len(values)):
+                        columns[entry], values[entry] = number, share * dose_gy
+                    entry += np.uint64((share > 0) & (number >= 0))
         row_starts[voxel + 1] = entry

@@ -1,5 +1,6 @@
 """Read a patient in OpenKBP's form, with or without OpenKBP-Opt's influence matrix."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -28,17 +29,15 @@ def read_patient(folder: Path | str) -> Case:
     return case_from_files(files, _source_of(files))
 
 
-def anatomy_from_files(files: PatientFiles, source: str) -> Anatomy:
-    return _read(files, source)[0]
-
-
 def case_from_files(files: PatientFiles, source: str) -> Case:
-    anatomy, density = _read(files, source)
+    anatomy = anatomy_from_files(files, source)
     # Each source imports only its own way to a matrix: numba alone takes 0.3 s.
     if source == "openkbp":
         from graybench.planning.cases.engine import add_influence
 
-        assert density is not None
+        ct_file = files.require("ct.csv", "the matrix is computed from it")
+        density = _read_density(ct_file, anatomy.voxels)
+        anatomy = replace(anatomy, density=density[anatomy.voxels])
         return add_influence(anatomy, density.reshape(GRID_SHAPE))
 
     from graybench.planning.cases.matrix_file import read_influence
@@ -62,8 +61,8 @@ def _matrix_files(files: PatientFiles) -> tuple[PatientFile, PatientFile]:
     return files.require("dij.npz", advice), files.require("beamlet_indices.csv", advice)
 
 
-def _read(files: PatientFiles, source: str) -> tuple[Anatomy, NDArray[np.float32] | None]:
-    """The anatomy, and the density over the whole grid if the engine will need it."""
+def anatomy_from_files(files: PatientFiles, source: str) -> Anatomy:
+    """It has no density: the CT is read only to compute a matrix."""
     mask_file = files.require("possible_dose_mask.csv", "it lists the voxels that can get dose")
     voxel_mm = read_voxel_mm(files.require("voxel_dimensions.csv", "it gives the voxel size"))
     voxels = read_mask(mask_file)
@@ -83,21 +82,16 @@ def _read(files: PatientFiles, source: str) -> tuple[Anatomy, NDArray[np.float32
     if dose_file := files.find("dose.csv"):
         reference_dose = read_voxel_values(dose_file, 0, MAX_REFERENCE_GY, "a dose in Gy")[voxels]
 
-    if source == "openkbp":
-        density = _read_density(files.require("ct.csv", "the matrix is computed from it"), voxels)
-    else:
+    if source != "openkbp":
         _matrix_files(files)
-        density = None
-    anatomy = Anatomy(
+    return Anatomy(
         case_id=files.patient,
         source=source,
         voxel_mm=voxel_mm,
         voxels=voxels,
         structures=structures,
         reference_dose=reference_dose,
-        density=None if density is None else density[voxels],
     )
-    return anatomy, density
 
 
 def _read_density(file: PatientFile, voxels: NDArray[np.int32]) -> NDArray[np.float32]:
@@ -107,4 +101,6 @@ def _read_density(file: PatientFile, voxels: NDArray[np.int32]) -> NDArray[np.fl
             f"the median over the dose mask is {typical:g}, but water must be near 1024; "
             "add 1024 to Hounsfield units, and cover the mask"
         )
-    return np.interp(ct, _CT_VALUES, _DENSITIES).astype(np.float32)
+    density, matter = np.zeros(len(ct), np.float32), ct > _CT_VALUES[0]  # most of the grid is air
+    density[matter] = np.interp(ct[matter], _CT_VALUES, _DENSITIES)
+    return density
