@@ -1,7 +1,8 @@
 """Write a table as Parquet, CSV, Markdown and LaTeX. Text stays text in each."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
@@ -51,45 +52,55 @@ def write_csv(frame: pd.DataFrame, path: Path | str) -> None:
 
 
 def _printed(value: Any) -> str:
-    if pd.isna(value):
+    if not isinstance(value, str) and pd.isna(value):
         return ""
     if isinstance(value, float):
         return f"{value:.4g}" if abs(value) < 1e4 else f"{value:.0f}"
     return " ".join(str(value).split())
 
 
-def _printed_rows(frame: pd.DataFrame) -> list[list[str]]:
-    rows = [frame.columns, *frame.itertuples(index=False)]
-    return [[_printed(value) for value in row] for row in rows]
+def _printed_columns(frame: pd.DataFrame) -> list[list[str]]:
+    """Each begins with its heading."""
+    return [list(map(_printed, [name, *column.tolist()])) for name, column in frame.items()]
+
+
+def _escaped_rows(columns: list[list[str]], escape: Callable[[str], str]) -> list[Sequence[str]]:
+    remembering = cache(escape)  # most cells repeat
+    return list(zip(*(map(remembering, column) for column in columns), strict=True))
 
 
 def to_markdown(frame: pd.DataFrame) -> str:
-    rows = [[_MARKDOWN_SPECIAL.sub(r"\\\g<0>", c) for c in row] for row in _printed_rows(frame)]
+    rows = _escaped_rows(_printed_columns(frame), partial(_MARKDOWN_SPECIAL.sub, r"\\\g<0>"))
     rows.insert(1, ["---"] * frame.shape[1])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
 def to_latex(frame: pd.DataFrame) -> str:
     """A `longtable` with `booktabs` rules."""
-    rows = _printed_rows(frame)
-    header, *body = [" & ".join(map(latex_text, row)) + r" \\" for row in rows]
+    printed = _printed_columns(frame)
+    header, *body = [" & ".join(row) + r" \\" for row in _escaped_rows(printed, latex_text)]
 
     def alignment(column: int) -> str:
         if pd.api.types.is_numeric_dtype(frame.dtypes.iloc[column]):
             return "r"
-        return "p{5cm}" if max(len(row[column]) for row in rows) > 40 else "l"
+        return "p{5cm}" if max(map(len, printed[column])) > 40 else "l"
 
     columns = "".join(map(alignment, range(frame.shape[1])))
     lines = [rf"\begin{{longtable}}{{{columns}}}", r"\toprule", header, r"\midrule", r"\endhead"]
     return "\n".join([*lines, *body, r"\bottomrule", r"\end{longtable}", ""])
 
 
-def write_table(frame: pd.DataFrame, stem: Path | str) -> None:
-    """Write all four forms beside each other. `stem` may be the path of any one of them."""
-    stem = Path(stem)
+def write_values(frame: pd.DataFrame, stem: Path) -> None:
+    """Write the two forms that round nothing."""
     with replacing(stem.with_suffix(".parquet")) as scratch:
         frame.to_parquet(scratch, index=False)
     write_csv(frame, stem.with_suffix(".csv"))
+
+
+def write_table(frame: pd.DataFrame, stem: Path | str) -> None:
+    """Write all four forms beside each other. `stem` may be the path of any one of them."""
+    stem = Path(stem)
+    write_values(frame, stem)
     write_text(stem.with_suffix(".md"), to_markdown(frame))
     write_text(stem.with_suffix(".tex"), to_latex(frame))
 

@@ -47,8 +47,7 @@ def _advance_in(character: str, size: float, weight: str) -> float:
 
 class Page:
     def __init__(self) -> None:
-        self.figure = style.new_figure(height_in=1)
-        self.figure.set_layout_engine("none")
+        self.figure = style.new_figure(height_in=1, constrained=False)
         corner = ScaledTranslation(0, 1, BboxTransformTo(self.figure.bbox))
         self.inches = Affine2D().scale(1, -1) + self.figure.dpi_scale_trans + corner
         self._boxes: dict[Axes, tuple[float, float, float, float]] = {}

@@ -14,7 +14,10 @@ SKY, PURPLE, YELLOW = "#56B4E9", "#CC79A7", "#F0E442"
 INK, DARK_GREY, GREY, LIGHT_GREY = "#1A1A1A", "#4D4D4D", "#999999", "#DDDDDD"
 
 
-def new_figure(height_in: float, width_in: float = PAGE_WIDTH_IN) -> Figure:
+def new_figure(
+    height_in: float, width_in: float = PAGE_WIDTH_IN, *, constrained: bool = True
+) -> Figure:
+    """A figure with a layout engine is drawn twice for each file."""
     matplotlib.rcParams.update(
         {
             "font.size": 7.5,
@@ -31,7 +34,7 @@ def new_figure(height_in: float, width_in: float = PAGE_WIDTH_IN) -> Figure:
             "text.parse_math": False,  # a user's label may hold dollar signs
         }
     )
-    return Figure(figsize=(width_in, height_in), layout="constrained")
+    return Figure(figsize=(width_in, height_in), layout="constrained" if constrained else None)
 
 
 def title_panel(axes: Axes, letter: str, title: str) -> None:

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 
 from graybench.planning.manuscript.labels import SOURCES, SYSTEMS, Model, arm_label, name_models
@@ -31,12 +32,17 @@ class Arm(NamedTuple):
         return language if self.model else own
 
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
-        same = (table.system == self.system) & (table.model == self.model)
-        return table[same & (table.rerun == self.rerun)]
+        same = [table[name].to_numpy() == value for name, value in self._asdict().items()]
+        return table[np.all(same, axis=0)]
+
+
+def _arms_in(rows: pd.DataFrame, chosen: Any = slice(None)) -> list[Arm]:
+    keys = zip(*(rows[name].to_numpy()[chosen] for name in Arm._fields), strict=True)
+    return list(map(Arm._make, dict.fromkeys(keys)))
 
 
 def unstarted(rows: pd.DataFrame) -> int:
-    return int((rows.status == "unstarted").sum())
+    return int((rows.status.to_numpy() == "unstarted").sum())
 
 
 def has_started(rows: pd.DataFrame) -> bool:
@@ -105,16 +111,16 @@ class Study:
 
     def scheduled_arms(self, rows: pd.DataFrame) -> list[Arm]:
         """In the order of print: by kind, model and system; users' names as they are stored."""
-        found = map(Arm._make, rows[list(Arm._fields)].drop_duplicates().to_numpy())
         models, places = ["", *self.models], {name: place for place, name in enumerate(SYSTEMS)}
         return sorted(
-            found,
+            _arms_in(rows),
             key=lambda a: (KINDS.index(a.kind), models.index(a.model), places.get(a.system, 0)),
         )
 
     def arms(self, rows: pd.DataFrame) -> list[Arm]:
         """Those that ran."""
-        return [arm for arm in self.scheduled_arms(rows) if has_started(arm.rows(rows))]
+        started = set(_arms_in(rows, rows.status.to_numpy() != "unstarted"))
+        return [arm for arm in self.scheduled_arms(rows) if arm in started]
 
     def label(self, arm: Arm) -> str:
         return arm_label(arm.system, arm.model and self.models[arm.model].label, arm.rerun)

@@ -12,7 +12,7 @@ import pandas as pd
 from graybench.files import write_text
 from graybench.planning.manuscript.labels import SOURCES
 from graybench.printing import counted
-from graybench.tables import latex_text, to_markdown, write_table
+from graybench.tables import latex_text, to_markdown, write_values
 
 Columns = dict[str, Callable[[Any], object]]
 NOTHING = "\N{EN DASH}"
@@ -116,7 +116,7 @@ class Table:
         return "\n".join(lines) + "\n"
 
     def write(self, stem: Path | str, source: str) -> None:
-        write_table(self.data.assign(source=source), stem)
+        write_values(self.data.assign(source=source), Path(stem))
         write_text(Path(stem).with_suffix(".md"), self.to_markdown(source))
         write_text(Path(stem).with_suffix(".tex"), self.to_latex(source))
 

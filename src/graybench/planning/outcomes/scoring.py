@@ -1,5 +1,6 @@
 """Score stored attempts. Dose is always the stored fluence times the matrix, in float64."""
 
+import copy
 import logging
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -28,7 +29,8 @@ _REPORTING_TOLERANCE_GY = 1e-3
 class Scorer:
     def __init__(self, case: Case) -> None:
         self.case = case
-        self._influence = case.influence.astype(np.float64, copy=False)
+        self._influence = copy.copy(case.influence)  # `astype` would copy the indices too
+        self._influence.data = case.influence.data.astype(np.float64, copy=False)
 
     def dose_gy(self, fluence: NDArray[np.float64]) -> NDArray[np.float64]:
         return self._influence @ fluence
