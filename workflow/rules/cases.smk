@@ -54,6 +54,7 @@ rule convert_case:
         case=directory(CASE),
     log:
         f"{LOGS}/convert_case/{{patient}}.log",
+    priority: 2  # earlier stages go first, or the last patient would pass through them all alone
     conda:
         ENVIRONMENT
     params:

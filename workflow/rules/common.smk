@@ -1,21 +1,25 @@
 # Helpers that both benchmarks share. Each benchmark then sets RESULTS and LOGS.
 
+import gc
 import json
 import os
 import sys
 import time
+import uuid
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
 from snakemake.cli import get_argument_parser
 
-from graybench.config_file import ALIAS_PATTERN, read_config_file
+from graybench.config_file import ALIAS_PATTERN, is_consult_config, read_config_file
 from graybench.digests import code_digest
 from graybench.errors import InputError
 from graybench.files import write_text
 from graybench.logs import ERROR_PREFIX, input_errors
 from graybench.records import checksum
+
+gc.freeze()  # spares every later collection a scan of Snakemake's own objects
 
 
 def stop(message):
@@ -41,8 +45,16 @@ except InputError as error:
     stop(error)
 
 TARGETS = requested_targets()
+IS_CONSULT = "consult" in TARGETS or is_consult_config(config)
+if IS_CONSULT and workflow.overwrite_configfiles and not is_consult_config(config):
+    stop(
+        f"{workflow.overwrite_configfiles[0]} is a planning config, and the target is `consult`. "
+        "Leave out the target; or, if the file is for consult, add the line `benchmark: consult`."
+    )
+if IS_CONSULT and "tasks" in TARGETS:
+    stop("the target `tasks` is planning's; consult has `consult`, `scripted` and `figures`")
+
 ROOT = Path(workflow.basedir)
-ENVIRONMENT = str(ROOT / "envs" / "graybench.yaml")
 STARTED_S = time.time()
 products = []  # each stage adds what users came for
 
@@ -69,9 +81,19 @@ def stamp(stage, *modules, script=None, files=(), uses=None):
 
     The code is scripts/<stage>.py, `modules` and all that they import; `files` are data files.
     """
+    path = Path(RESULTS, "stamps", stage)
+    if not workflow.is_main_process:  # a cluster job only needs the name
+        return path.as_posix()
     code = code_digest(ROOT / "scripts" / f"{script or stage}.py", *modules)
     digest = checksum([code, [Path(file).read_text("utf-8") for file in files], uses])
-    path = Path(RESULTS, "stamps", stage)
     if not path.is_file() or path.read_text() != digest:
         write_text(path, digest)
     return path.as_posix()
+
+
+def rerun_stamp(name, outdated):
+    """Inputs that rerun one job if `outdated`, for what the journal knows and no file's time shows."""
+    path = Path(RESULTS, "stamps", name)
+    if outdated and workflow.is_main_process:
+        write_text(path, uuid.uuid4().hex)
+    return [path.as_posix()] if path.exists() else []

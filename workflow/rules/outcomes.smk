@@ -51,6 +51,7 @@ rule score_reference_plans:
         calibration=table("calibration"),
     log:
         f"{LOGS}/score_reference_plans.log",
+    priority: 3  # among the longest jobs, so it starts first
     conda:
         ENVIRONMENT
     params:

@@ -18,6 +18,7 @@ rule build_tasks:
         tasks=CANDIDATES,
     log:
         f"{LOGS}/build_tasks/{{group}}/{{patient}}.log",
+    priority: 1
     conda:
         ENVIRONMENT
     params:
@@ -40,6 +41,7 @@ rule verify_tasks:
         tasks=TASKS,
     log:
         f"{LOGS}/verify_tasks/{{group}}/{{patient}}.log",
+    priority: 1
     conda:
         ENVIRONMENT
     script:

@@ -10,10 +10,13 @@ import runpy
 import sys
 from contextlib import suppress
 
+_ALLOCATIONS_PER_COLLECTION = 200_000  # at Python's own rate, collecting takes a tenth of a job
+
 
 def serve() -> None:
     answers = os.dup(sys.stdout.fileno())
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a script prints is no answer
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     search_path = list(sys.path)
     for line in sys.stdin:
         runpy.run_path(json.loads(line), run_name="__main__")
