@@ -18,7 +18,9 @@ from transformers import (
 )
 
 from graybench.consult.environment.episode import Messages, Policy
+from graybench.consult.policies.cpu import SHORT_ATTENTION, keep_freed_memory
 from graybench.consult.policies.generation import generate
+from graybench.consult.policies.prefix_tree import MODEL_TYPES
 from graybench.consult.policies.transcript import ChatFormat, Transcript
 from graybench.consult.training.settings import Sampling
 from graybench.errors import InputError
@@ -47,6 +49,10 @@ class LocalModel:
             model = AutoModelForCausalLM.from_pretrained(
                 name, trust_remote_code=False, **placement(four_bit)
             )
+            if model.device.type == "cpu":
+                keep_freed_memory()
+                if model.dtype == torch.bfloat16 and model.config.model_type in MODEL_TYPES:
+                    model.set_attn_implementation(SHORT_ATTENTION)
             if adapter:
                 source = f"{adapter} (an adapter for {name})"
                 model = PeftModel.from_pretrained(model, adapter)

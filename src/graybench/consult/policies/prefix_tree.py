@@ -9,6 +9,8 @@ from typing import Any
 import torch
 from transformers import DynamicCache, DynamicLayer, PreTrainedConfig
 
+from graybench.consult.policies.cpu import SHORT_ATTENTION
+
 MAX_NODES = 2048  # the mask is dense, so attention costs the square of this
 # These take the order of tokens from position ids and the attention mask alone.
 MODEL_TYPES = ("glm4", "llama", "mistral", "qwen2", "qwen3")
@@ -31,7 +33,7 @@ class PrefixTree:
         return (
             len(self.tokens) <= MAX_NODES
             and config.model_type in MODEL_TYPES
-            and config._attn_implementation == "sdpa"
+            and config._attn_implementation in ("sdpa", SHORT_ATTENTION)
             and all(type(layer) is DynamicLayer for layer in DynamicCache(config=config).layers)
         )
 
@@ -60,7 +62,7 @@ class PrefixTree:
         tokens = torch.tensor([self.tokens[path[at]] for path, at in pairs], device=device)
         kept, rows = parents.unique(return_inverse=True)
         logits = model(**self.inputs(device), logits_to_keep=kept, use_cache=False).logits[0]
-        log_probs = (logits.float() / temperature).log_softmax(-1)
+        log_probs = logits.float().div_(temperature).log_softmax(-1)
         with torch.no_grad():
             entropy = -log_probs.exp().mul_(log_probs).sum(-1)
         return log_probs[rows, tokens], entropy[rows]

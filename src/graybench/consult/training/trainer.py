@@ -56,7 +56,7 @@ def trainer_config(
         seed=settings.seed,
         use_cpu=not on_gpu,
         activation_checkpointing=on_gpu,
-        # With bf16, TRL casts a 4-bit model's adapter to bfloat16, where updates of 1e-6 round to 0.
+        # If true, TRL casts a 4-bit model's adapter to bfloat16, which rounds small updates away.
         bf16=False,
         pad_to_multiple_of=None,
         ddp_find_unused_parameters=False,
