@@ -19,5 +19,5 @@ with job_log(snakemake.log[0]):
     save_figure(draw_example(results, files, cohort), snakemake.output.example[0])
     save_figure(draw_comparison(results), snakemake.output.comparison[0])
     save_figure(draw_subgroups(results), snakemake.output.subgroups[0])
-    if results.design.runs:
-        save_figure(draw_training(results), snakemake.output.training[0])
+    for name, policies in results.design.training_figures.items():
+        save_figure(draw_training(results, policies), snakemake.output[name][0])

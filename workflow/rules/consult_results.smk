@@ -1,10 +1,11 @@
 # The consult benchmark's tables, figures and report, from stored episodes.
 
+from graybench.consult.outcomes.design import Design
 from graybench.consult.outcomes.names import TABLES
 from graybench.paths import PACKAGE
 
 STORED_TABLES = [table(name)[0] for name in TABLES]
-FIGURES = ["diagram", "example", "comparison", "subgroups"] + ["training"] * bool(STUDY["runs"])
+FIGURES = ["diagram", "example", "comparison", "subgroups", *Design(**STUDY).training_figures]
 PAGE_FILES = sorted(
     [*PACKAGE.glob("report/assets/[!.]*"), *PACKAGE.glob("consult/report/assets/[!.]*")]
 )

@@ -50,7 +50,10 @@ def _draw_scores(
     axes = parts.row_axes(page, rows, left, _NUMBERS_LEFT_IN - left - 0.12, limits, "Reward")
     columns = (_NUMBERS_LEFT_IN + 0.34, _NUMBERS_LEFT_IN + 0.39, _NUMBERS_LEFT_IN + 1.3)
     for x, words, side in zip(
-        columns, ("Mean@k", "[95% CI]", "k"), ("right", "left", "right"), strict=True
+        columns,
+        (f"Mean@{results.k(track)}", "[95% CI]", "k"),
+        ("right", "left", "right"),
+        strict=True,
     ):
         page.text(x, rows.top + 0.09, words, ha=side, **QUIET)
     for row, middle in zip(scores.itertuples(), rows.middles, strict=True):
@@ -103,9 +106,7 @@ def _draw_contrasts(
     axes = parts.row_axes(page, rows, left, numbers - left - 0.55, limits, "Difference in reward")
     axes.axvline(0, color=style.DARK_GREY, linewidth=0.6)
 
-    def print_row(
-        middle: float, difference: str, spread: str, n: str, p: str, **look: Any
-    ) -> None:
+    def print_row(middle: float, difference: str, spread: str, n: str, p: str, **look: Any) -> None:
         page.text(numbers, middle, difference, ha="right", **look)
         page.text(numbers + 0.05, middle, spread, **QUIET)
         page.text(RIGHT_IN - 0.55, middle, n, ha="right", **QUIET)

@@ -21,12 +21,11 @@ def _cards(results: Results) -> list[list[Card]]:
     summary, design = results.summary, results.design
     sizes = results["cohort_make_up"].query("characteristic == 'patients'")
     tracks = [
-        f"{TRACKS[row.track]}: {row.train:,} train, {row.validation:,} validation, "
-        f"{row.test:,} test"
+        f"{TRACKS[row.track]}: {row.train:,} / {row.validation:,} / {row.test:,}"
         for row in sizes[sizes.track.isin(results.tracks)].itertuples()
     ]
     agent = [
-        "Sees a one-line summary of the patient.",
+        "Sees one line about the patient.",
         f"Has {counted(design.max_turns, 'turn')} to reason, query the record and recommend a "
         "first-line treatment.",
     ]
@@ -36,13 +35,14 @@ def _cards(results: Results) -> list[list[Card]]:
     ]
     mediator = ["Answers each query with the one nearest field of the record."]
     reward = [
-        "(information + regimen + reasoning) / 15",
+        "The sum of the three scores / 15",
         f"{_MINUS} {PARSE_PENALTY} for a parser error",
         f"{_MINUS} {INCOMPLETE_PENALTY} for no recommendation",
         "GRPO ranks rollouts by the total, and GDPO by each part.",
     ]
     judge = ["Scores information, regimen and reasoning from 0 to 5."]
-    patient = ["A hidden record and a hidden reference.", f"Cohort: {summary.source}", *tracks]
+    patient = ["Hides the record and the reference.", f"Cohort: {summary.source}"]
+    patient += ["Train / validation / test patients:", *tracks]
     return [
         [
             Card("1  Agent", agent, EMPHASIS),

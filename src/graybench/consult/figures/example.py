@@ -12,6 +12,7 @@ from graybench.consult.episodes import EpisodeFile, EpisodeRow
 from graybench.consult.figures import parts
 from graybench.consult.outcomes.episodes import AXES, episode_id
 from graybench.consult.outcomes.names import TRACKS
+from graybench.consult.outcomes.references import right_answer
 from graybench.consult.outcomes.results import Results, fixed
 from graybench.figures.cards import AMBER, EMPHASIS, MINT, PLAIN, Card
 from graybench.figures.page import LEFT_IN, RIGHT_IN, TITLE_PT, Page
@@ -21,7 +22,8 @@ _WIDTH_IN, _GAP_IN, _STEP_IN = RIGHT_IN - LEFT_IN, 0.18, 0.05
 _MAX_TURNS, _MAX_QUERIES = 5, 6
 _NOTE = (
     "Panel (a) is the episode with the median reward of the policy with the highest mean, which "
-    "is a model if any was judged. Long texts lose their middle; the report has them whole."
+    "is a model if any was judged. Any panel (b) is its starting policy, or else the constant "
+    "answer, on that patient. Long texts lose their middle; the report has them whole."
 )
 
 
@@ -30,7 +32,9 @@ def choose_episodes(results: Results) -> pd.DataFrame:
     episodes = results["episodes"].query("status == 'judged' and kind != 'human'")
     if episodes.empty:
         return episodes
-    scores = results.on(episodes.track.iloc[0], "scores").dropna(subset="mean_at_k")
+    trained_on = episodes.track[episodes.track.isin(r.track for r in results.design.runs.values())]
+    track = next(iter(trained_on), episodes.track.iloc[0])
+    scores = results.on(track, "scores").dropna(subset="mean_at_k")
     models = scores[scores.kind != "scripted"]
     best = (scores if models.empty else models).nlargest(1, "mean_at_k").iloc[0]
     episodes = episodes[episodes.track == best.track]
@@ -52,15 +56,10 @@ def draw_example(results: Results, files: Sequence[EpisodeFile], cohort: Cohort)
     rows = {episode_id(file, row): row for file in files for row in file.rows}
     track = chosen[0].track
     patient = next(each for each in cohort.patients if each.id == chosen[0].patient)
-    reference = patient.references[track]
-    options = [
-        o.regimen for o in reference.decision_pathway.options_weighed if o.status == "Chosen"
-    ]
-    right = " or ".join(options) if track == "guideline" else ""
     lines = [
         f"Shown to the agent: {one_line(patient.one_liner, 400)}",
-        f"Hidden reference ({TRACKS[track].lower()}): "
-        + one_line(right or reference.treatment_plan.regimen or "not documented", 300),
+        f"Hidden reference ({TRACKS[track].lower()} track): "
+        + one_line(right_answer(patient, track), 300),
     ]
     top = _stack(page, LEFT_IN, 0.04, _WIDTH_IN, [Card(one_line(patient.id, 64), lines, AMBER)])
     width, ends = (_WIDTH_IN + _GAP_IN) / len(chosen) - _GAP_IN, []

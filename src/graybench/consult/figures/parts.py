@@ -71,7 +71,7 @@ def row_axes(
 ) -> Axes:
     axes = page.axes(left, rows.top + 0.04, width, rows.bottom - rows.top - 0.04)
     low, high = limits
-    ticks = MaxNLocator(max(int(width / 0.33), 2), steps=[1, 2, 5, 10]).tick_values(low, high)
+    ticks = MaxNLocator(max(int(width / 0.26), 2), steps=[1, 2, 5, 10]).tick_values(low, high)
     axes.set(xticks=ticks[(ticks > low - 1e-9) & (ticks < high + 1e-9)], xlim=limits)
     axes.grid(axis="x", color=style.LIGHT_GREY, linewidth=0.4, clip_on=False)
     page.text(left + width / 2, rows.bottom + 0.24, label, size=SMALL_PT, ha="center")
@@ -88,7 +88,7 @@ def draw_estimate(axes: Axes, y: float, values: Sequence[float], colour: str) ->
 
 def finish(page: Page, top: float, results: Results, note: str, warning: str = "") -> Figure:
     marked = any(text.get_text().endswith(PARTIAL) for text in page.figure.texts)
-    warnings = (results.warning, "† Has unstarted episodes." * marked, warning)
+    warnings = (results.warning, "†\N{NO-BREAK SPACE}Has unstarted episodes." * marked, warning)
     return page.finish(
         top, f"{note} {results.provenance}".strip(), " ".join(filter(None, warnings))
     )

@@ -1,8 +1,7 @@
-"""Learning curves: for each model, its runs laid over each other."""
+"""Learning curves: one model's runs laid over each other."""
 
-from collections.abc import Iterator, Sequence
-from itertools import count, cycle
-from string import ascii_lowercase
+from collections.abc import Sequence
+from itertools import cycle
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -26,7 +25,7 @@ _SPARE_COLOURS = (style.GREEN, style.PURPLE, style.ORANGE, style.SKY, style.INK)
 _TITLES = ("Information gathering", "Regimen accuracy", "Reasoning alignment")
 _CONSTANT = {"color": style.DARK_GREY, "linewidth": 0.8, "dashes": (4, 2)}
 _CHECKPOINT = {"linestyle": "", "marker": "o", "markersize": 3.4, "mfc": "white", "mew": 0.9}
-_CHOSEN = {"linestyle": "", "marker": "*", "markersize": 9, "mec": "white", "mew": 0.4}
+_CHOSEN = {"linestyle": "", "marker": "*", "markersize": 9, "mew": 0, "zorder": 5}
 _NOTE = (
     f"Faint lines are single steps on training patients, and dark lines centred {AVERAGED_STEPS}"
     "-step averages. The three axes are the judge's scores divided by 5. Checkpoints are scored "
@@ -35,16 +34,12 @@ _NOTE = (
 )
 
 
-def draw_training(results: Results) -> Figure:
-    page, y = Page(), 0.1
-    letters = (letter * size for size in count(1) for letter in ascii_lowercase)
-    runs = results.design.runs
-    for track, model in dict.fromkeys((run.track, run.model) for run in runs.values()):
-        policies = [name for name, run in runs.items() if (run.track, run.model) == (track, model)]
-        title = f"{one_line(model, 60)}, {TRACKS[track].lower()} track"
-        page.text(LEFT_IN, y, title, size=TITLE_PT, weight="bold")
-        y = _draw_model(page, results, track, policies, y + 0.2, letters) + 0.1
-    return parts.finish(page, y - 0.12, results, _NOTE)
+def draw_training(results: Results, policies: Sequence[str]) -> Figure:
+    """`policies` were trained from one model, on one track."""
+    page, run = Page(), results.design.runs[policies[0]]
+    title = f"{one_line(run.model, 60)}, {TRACKS[run.track].lower()} track"
+    page.text(LEFT_IN, 0.1, title, size=TITLE_PT, weight="bold")
+    return parts.finish(page, _draw_runs(page, results, run.track, policies, 0.3), results, _NOTE)
 
 
 def _colours(results: Results, policies: Sequence[str]) -> dict[str, str]:
@@ -69,7 +64,7 @@ def _panel(page: Page, column: int, span: int, top: float, height: float, title:
 
 def _scale(axes: Axes, last_step: int, low: float, high: float) -> None:
     """Only ticks inside the limits are set, so that no label can stray."""
-    steps = MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]).tick_values(0, last_step)
+    steps = MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]).tick_values(0, last_step)
     levels = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high)
     axes.set_xticks(steps[(steps >= 0) & (steps <= last_step)])
     axes.set_yticks(levels[(levels > low - 1e-9) & (levels < high + 1e-9)])
@@ -90,13 +85,8 @@ def _draw_legend(page: Page, y: float, entries: Sequence[tuple[str, dict]]) -> f
     return y
 
 
-def _draw_model(
-    page: Page,
-    results: Results,
-    track: str,
-    policies: Sequence[str],
-    y: float,
-    letters: Iterator[str],
+def _draw_runs(
+    page: Page, results: Results, track: str, policies: Sequence[str], y: float
 ) -> float:
     def of_runs(name: str) -> pd.DataFrame:
         return results[name][results[name].policy.isin(policies)]
@@ -128,8 +118,8 @@ def _draw_model(
         ),
         *((AXES[at], title, (at, 1, y + 2.08, 1.1), (0, 1)) for at, title in enumerate(_TITLES)),
     ]
-    for measure, title, place, limits in panels:
-        axes = _panel(page, *place, f"({next(letters)}) {title}")
+    for letter, (measure, title, place, limits) in zip("abcde", panels, strict=True):
+        axes = _panel(page, *place, f"({letter}) {title}")
         for value in baseline.get(measure, ()):
             axes.axhline(value, **_CONSTANT)
         for policy, curve in curves.groupby("policy", sort=False):

@@ -7,7 +7,9 @@ from typing import Any
 import pandas as pd
 
 from graybench.consult.outcomes.episodes import AXES
+from graybench.consult.outcomes.names import KINDS
 
+ARM_COLUMNS = {"track": str, "policy": str, "kind": str}
 BEHAVIOUR = ("queries", "fields", "turns", "redundant_share", "rejected_queries", "invalid_turns")
 SCORES = ("reward", *AXES, "format", "complete")
 STATUSES = ("judged", "judge_failed", "policy_failed", "unstarted")
@@ -75,18 +77,16 @@ def result_of(*arms: Arm) -> str:
 
 
 def arms_of(episodes: pd.DataFrame) -> list[Arm]:
-    """Track by track, in the order of the episodes. People are compared elsewhere."""
-    policies = episodes[episodes.kind != "human"]
+    """Track by track, then by kind, then in the order given. People are compared elsewhere."""
     return [
-        Arm(track, policy, rows.kind.iloc[0], rows)
-        for track, on_track in policies.groupby("track", sort=False)
-        for policy, rows in on_track.groupby("policy", sort=False)
+        Arm(track, policy, kind, rows)
+        for track, on_track in episodes.groupby("track", sort=False)
+        for kind in KINDS
+        if kind != "human"
+        for policy, rows in on_track[on_track.kind == kind].groupby("policy", sort=False)
     ]
 
 
 def floats(*names: str) -> dict[str, type]:
     """Column types for `typed_frame`."""
     return dict.fromkeys(names, float)
-
-
-ARM_COLUMNS = {"track": str, "policy": str, "kind": str}

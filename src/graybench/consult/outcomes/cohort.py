@@ -10,6 +10,7 @@ from graybench.consult.cohort.facts import facts_of
 from graybench.consult.cohort.patient import Cohort, Patient, Split, Track
 from graybench.consult.cohort.reference import Reference
 from graybench.consult.cohort.regimens import Regimen, read_options, read_regimen
+from graybench.consult.outcomes.references import right_regimens
 from graybench.tables import typed_frame
 
 SPLITS: tuple[Split, ...] = get_args(Split)
@@ -75,11 +76,9 @@ def _backbone(regimen: Regimen) -> str | None:
     return "observation" if regimen.observation else regimen.backbone
 
 
-def _right_backbones(reference: Reference) -> set[str]:
-    """The guideline may prefer several regimens equally."""
-    chosen = [o.regimen for o in reference.decision_pathway.options_weighed if o.status == "Chosen"]
-    texts = {reference.treatment_plan.regimen or "", *chosen}
-    return set(filter(None, (_backbone(each) for text in texts for each in read_options(text))))
+def _right_backbones(reference: Reference, track: Track) -> set[str]:
+    options = (each for text in right_regimens(reference, track) for each in read_options(text))
+    return set(filter(None, map(_backbone, options)))
 
 
 def backbone_table(cohort: Cohort, constant_answer: str) -> pd.DataFrame:
@@ -89,7 +88,9 @@ def backbone_table(cohort: Cohort, constant_answer: str) -> pd.DataFrame:
     def rows(track: Track) -> Iterator[dict[str, Any]]:
         patients = cohort.on(track)
         right = [
-            (p.split, name) for p in patients for name in _right_backbones(p.references[track])
+            (p.split, name)
+            for p in patients
+            for name in _right_backbones(p.references[track], track)
         ]
         matched, by_split = Counter(name for _, name in right), Counter(right)
         names = {*matched, constant} if constant and patients else set(matched)

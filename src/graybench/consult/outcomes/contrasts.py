@@ -8,6 +8,7 @@ import pandas as pd
 
 from graybench.consult.outcomes.arms import Arm, floats, result_of
 from graybench.consult.outcomes.design import Design
+from graybench.consult.outcomes.names import COMPARISONS
 from graybench.stats.bootstrap import mean_with_interval
 from graybench.stats.ranks import holm, wilcoxon_p
 from graybench.tables import typed_frame
@@ -52,15 +53,15 @@ def _pairs(arms: Sequence[Arm], design: Design) -> Iterator[Pair]:
     for earlier, later in combinations(arms, 2):
         if earlier.track != later.track:
             continue
-        if comparison := _comparison(earlier, later, design):
-            yield Pair(comparison, earlier, later)
+        if comparison := _comparison(later, earlier, design):
+            yield Pair(comparison, later, earlier)
         else:
-            yield Pair(_comparison(later, earlier, design) or "other", later, earlier)
+            yield Pair(_comparison(earlier, later, design) or "other", earlier, later)
 
 
 def pairs_of(arms: Sequence[Arm], design: Design) -> list[Pair]:
     """Every two policies of a track once, the planned comparisons first."""
-    tracks, order = [arm.track for arm in arms], ("start", "constant", "model", "other")
+    tracks, order = [arm.track for arm in arms], list(COMPARISONS)
     return sorted(
         _pairs(arms, design),
         key=lambda p: (tracks.index(p.first.track), order.index(p.comparison), arms.index(p.first)),

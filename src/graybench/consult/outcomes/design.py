@@ -28,6 +28,17 @@ class Design(Record):
     runs: dict[str, Run] = {}
     """By the name of the trained policy."""
 
+    @property
+    def training_figures(self) -> dict[str, list[str]]:
+        """The trained policies in each figure of curves: those of one model on one track."""
+        groups: dict[tuple[str, str], list[str]] = {}
+        for policy, run in self.runs.items():
+            groups.setdefault((run.model, run.track), []).append(policy)
+        return {
+            "training" + f"_{number}" * (number > 1): policies
+            for number, policies in enumerate(groups.values(), start=1)
+        }
+
     def label(self, policy: str) -> str:
         """Policies that share a label are told apart by their names."""
         label = self.labels.get(policy, policy)

@@ -29,7 +29,7 @@ SOURCES = {
     "records": "own records (patient data)",
 }
 PRIVATE_SOURCES = ("notes", "records")
-TRACKS = {"guideline": "Guideline", "given": "Treatment given"}
+TRACKS = {"guideline": "Guideline", "given": "Treatment-given"}
 KINDS = {
     "trained": "Trained",
     "local": "Local models",
@@ -51,8 +51,3 @@ STATUS_WORDS = {
     "unstarted": "Unstarted",
 }
 NOT_FOR_CARE = "Research benchmark, not for patient care."
-
-
-def judge_words(label: str) -> str:
-    unchecked = label.lower().startswith("rule") and "oncologist" not in label
-    return label + ", unchecked by an oncologist" * unchecked

@@ -8,7 +8,7 @@ from typing import Any, Self
 import pandas as pd
 
 from graybench.consult.outcomes.design import Design
-from graybench.consult.outcomes.names import KINDS, NOT_FOR_CARE
+from graybench.consult.outcomes.names import NOT_FOR_CARE
 from graybench.printing import one_line, p_value
 
 
@@ -34,11 +34,13 @@ class Results:
         return list(self["episodes"].track.unique())
 
     def on(self, track: str, name: str) -> pd.DataFrame:
-        """A table's rows for one track. Those that have a kind of policy are grouped by it."""
-        rows = self[name][self[name].track == track]
-        if "kind" not in rows:
-            return rows
-        return rows.sort_values("kind", key=lambda kind: kind.map(list(KINDS).index), kind="stable")
+        return self[name][self[name].track == track]
+
+    def k(self, track: str) -> str:
+        """What to print after `Mean@`. A script plays once, since it would only repeat itself."""
+        scores = self.on(track, "scores")
+        sampled = set(scores.k[scores.kind != "scripted"]) or set(scores.k)
+        return str(sampled.pop()) if len(sampled) == 1 else "k"
 
     @property
     def provenance(self) -> str:
@@ -49,8 +51,10 @@ class Results:
     def warning(self) -> str:
         """What is missing from the scores, or nothing."""
         summary = self.summary
-        partial = f"Partial result: {summary.unstarted:,} of {summary.scheduled:,} episodes are "
-        sentences = [partial + "unstarted."] if summary.unstarted else []
+        partial = (
+            f"Partial result: {summary.unstarted:,} of {summary.scheduled:,} episodes unstarted."
+        )
+        sentences = [partial] if summary.unstarted else []
         if summary.judge_failed or summary.policy_failed:
             sentences.append(
                 f"Failed episodes, which are left out and never count as 0: "

@@ -13,7 +13,7 @@ from graybench.consult.outcomes.contrasts import BEHAVIOUR_MEASURES, contrast_ta
 from graybench.consult.outcomes.design import Design
 from graybench.consult.outcomes.episodes import episode_table, query_table
 from graybench.consult.outcomes.humans import human_table
-from graybench.consult.outcomes.names import PRIVATE_SOURCES, SOURCES, judge_words
+from graybench.consult.outcomes.names import PRIVATE_SOURCES, SOURCES
 from graybench.consult.outcomes.published import published_table
 from graybench.consult.outcomes.subgroups import subgroup_contrast_table, subgroup_table
 from graybench.consult.outcomes.training import curve_table, validation_table
@@ -27,7 +27,17 @@ def _judge(files: Sequence[EpisodeFile]) -> str:
     if len(judges) > 1:
         found = "; ".join(f"{policy} by {judge}" for judge, policy in judges.items())
         raise InputError(f"the policies were scored by different judges: {found}")
-    return judge_words(next(iter(judges)))
+    return next(iter(judges))
+
+
+def _refuse_strangers(files: Sequence[EpisodeFile], cohort: Cohort) -> None:
+    known = {(patient.id, track) for patient in cohort.patients for track in patient.references}
+    for file in files:
+        if row := next((r for r in file.rows if (r.patient, r.track) not in known), None):
+            raise InputError(
+                f"the episodes of {file.policy} are from another cohort: this one has no patient "
+                f"{row.patient} on the {row.track} track. Run the target `consult` again"
+            )
 
 
 def _summary(
@@ -51,6 +61,7 @@ def tabulate(
     files: Sequence[EpisodeFile], cohort: Cohort, design: Design
 ) -> dict[str, pd.DataFrame]:
     """By the names in `names.TABLES`. Each ends in the columns `source` and `judge`."""
+    _refuse_strangers(files, cohort)
     episodes = episode_table(files)
     provenance = {"source": SOURCES[cohort.source], "judge": _judge(files)}
     arms = arms_of(episodes)

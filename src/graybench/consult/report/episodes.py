@@ -10,6 +10,7 @@ from graybench.consult.episodes import EpisodeFile, EpisodeRow
 from graybench.consult.outcomes.design import Design
 from graybench.consult.outcomes.episodes import episode_id
 from graybench.consult.outcomes.names import KINDS, STATUS_WORDS, TRACKS
+from graybench.consult.outcomes.references import right_answer
 from graybench.consult.outcomes.results import fixed
 from graybench.printing import one_line
 from graybench.report.listing import Column, Listing
@@ -33,7 +34,7 @@ def _columns(files: Sequence[EpisodeFile], design: Design) -> list[Column]:
         Column(name="queries", title="Queries", look="minor"),
         Column(name="format", title="Format", look="hidden", filters=True),
         Column(name="failure", title="Failure", look="hidden", filters=True),
-        Column(name="reference", title="Reference", look="minor"),
+        Column(name="reference", title="Reference", look="excerpt"),
         Column(name="text", title="Recommendation or failure", look="excerpt"),
     ]
 
@@ -42,7 +43,6 @@ def _listed(file: EpisodeFile, row: EpisodeRow, patient: Patient) -> dict[str, s
     played, verdict = row.trajectory, row.verdict
     finished = played is not None and played.complete
     judged = "finished" if finished else "unfinished"
-    regimen = patient.references[row.track].treatment_plan.regimen
     return {
         "id": episode_id(file, row),
         "patient": row.patient,
@@ -57,7 +57,7 @@ def _listed(file: EpisodeFile, row: EpisodeRow, patient: Patient) -> dict[str, s
         "queries": str(len(played.answers)) if played else "",
         "format": ("parser error" if played.parse_error else "kept") if played else "",
         "failure": row.failure.partition(": ")[0],
-        "reference": one_line(regimen or "", 28),
+        "reference": right_answer(patient, row.track),
         "text": one_line(
             row.failure or (played and played.recommendation) or "", _EXCERPT_CHARACTERS
         ),
@@ -91,6 +91,7 @@ def list_episodes(
     files: Sequence[EpisodeFile], cohort: Cohort, design: Design, episodes: Shelf, patients: Shelf
 ) -> Listing:
     """Fills the two shelves. A patient is stored once, and only if an episode needs them."""
+    files = sorted(files, key=lambda file: list(KINDS).index(file.kind))
     needed = {row.patient for file in files for row in file.rows}
     by_id = {patient.id: patient for patient in cohort.patients if patient.id in needed}
     places = {name: patients.add(_hidden(patient)) for name, patient in by_id.items()}

@@ -18,18 +18,16 @@ const PATHWAY_SECTIONS = {
 const said = (text) => html("p", { class: "said" }, text);
 const quiet = (text) => html("span", { class: "quiet" }, text);
 
-function outcomeBlock({ turns, failure }, patient, reference, row, labels) {
+function outcomeBlock({ turns, failure }, patient, row, labels) {
   const line = (name, ...content) => [html("dt", {}, name), html("dd", {}, content)];
   const quoted = (text) => html("blockquote", { class: "said", tabindex: 0 }, text);
   const recommendation = turns.at(-1)?.recommendation;
-  const chosen = reference.decision_pathway.options_weighed.filter((o) => o.status === "Chosen");
-  const right = row.track === "guideline" && chosen.map((option) => option.regimen).join(" or ");
   const score = row.reward ? `Reward ${row.reward}` : "No score. It is left out of every mean.";
   return html(
     "dl",
     { class: "verdict", "data-kind": row.result },
     line("Shown", patient.one_liner),
-    line("Reference", right || (reference.treatment_plan.regimen ?? "not documented")),
+    line("Reference", row.reference),
     line("Recommended", recommendation ? quoted(recommendation) : quiet("nothing")),
     line(badge(row.result, labels.result), score),
     failure !== "" && line("Cause", quoted(failure)),
@@ -117,7 +115,6 @@ function recordSection(record, seen) {
 async function renderAttempt(row, labels) {
   const episode = await fetchValue("episodes", row.place);
   const patient = await fetchValue("patients", row.patient_place);
-  const reference = patient.references[row.track];
   const seen = new Set();
   const turns = episode.turns.map((turn, at) => turnEntry(turn, at, seen));
   return html(
@@ -130,10 +127,10 @@ async function renderAttempt(row, labels) {
       `${labels.track} track, replicate ${row.replicate} · `,
       html("code", {}, row.id),
     ),
-    outcomeBlock(episode, patient, reference, row, labels),
+    outcomeBlock(episode, patient, row, labels),
     episode.verdict && scoreSection(episode),
     turns.length > 0 && section("Transcript", html("ol", { class: "transcript" }, turns)),
-    referenceSection(reference),
+    referenceSection(patient.references[row.track]),
     recordSection(patient.record, seen),
   );
 }
