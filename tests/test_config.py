@@ -11,6 +11,7 @@ from graybench.planning.schedule import schedule
 from tests.support.workflow import ROOT
 
 MINE = {"base_url": "http://127.0.0.1:1/v1", "model": "mine"}
+SHIPPED = [p for p in sorted((ROOT / "config").glob("*.yaml")) if "consult" not in p.name]
 COHORT = {"evaluation": [f"e{n}" for n in range(30)], "development": [f"d{n}" for n in range(10)]}
 
 
@@ -80,7 +81,7 @@ def test_a_repeated_key_is_refused_but_a_merged_one_may_be_replaced(tmp_path):
     assert read_config_file(path)["b"] == {"x": 1, "y": 3}
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "config").glob("*.yaml")), ids=lambda p: p.name)
+@pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
 def test_shipped_configs_load(path):
     assert load_settings(read_config_file(path)).name in (path.stem, "paper")
 

@@ -3,7 +3,6 @@
 import math
 import re
 import shutil
-import uuid
 
 from graybench.digests import solver_digest
 from graybench.planning.campaign.frozen_tasks import departs_from_frozen
@@ -14,10 +13,6 @@ from graybench.planning.campaign.survey import Survey
 from graybench.planning.systems.catalogue import SCRIPTS
 from graybench.planning.systems.language import MODEL_SYSTEMS
 from graybench.planning.tasks.task import TaskSet
-
-
-include: "execution.smk"
-
 
 CANDIDATES = f"{RESULTS}/unverified_tasks/{{group}}/{{patient}}.json"
 try:
@@ -56,14 +51,6 @@ EDITION = checksum(
 )[:12]
 FREEZE = f"{RESULTS}/freezes/{EDITION}.json"
 EVALUATED = f"{RESULTS}/stamps/evaluated/{EDITION}"
-
-
-def rerun_stamp(name, outdated):
-    """Inputs that rerun one job if `outdated`, for what the journal knows and no file's time shows."""
-    path = Path(RESULTS, "stamps", name)
-    if outdated:
-        write_text(path, uuid.uuid4().hex)
-    return [path.as_posix()] if path.exists() else []
 
 
 @cache
