@@ -45,7 +45,7 @@ class Memory:
 class Embeddings:
     """Unit vectors, shrunk along the directions that words like "the patient's tumor" take.
 
-    Such words fit every field, and would otherwise outweigh the one word that matters: "Is the tumor
+    Such words fit every field, and can outweigh the one word that matters: "Is the tumor
     HER2 positive?" is nearer to "tumor type" than to "HER2".
     """
 

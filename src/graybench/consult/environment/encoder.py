@@ -20,7 +20,7 @@ class SentenceEncoder:
             self._model = SentenceTransformer(
                 model, device=device, model_kwargs={"dtype": "float32"}
             )
-        except (OSError, ValueError, RuntimeError) as error:
+        except (OSError, ValueError, RuntimeError, AssertionError) as error:
             cause = str(error).strip().partition("\n")[0]
             raise InputError(f"mediator.model: {model} cannot be loaded: {cause}") from error
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from graybench.consult.environment.trajectory import Action
 
 MAX_RESPONSE_CHARACTERS = 100_000
+MAX_RECOMMENDATION_CHARACTERS = 10_000
 MAX_QUERIES_PER_TURN = 64
 
 _TAG = re.compile(r"<(/?)(reasoning|query|treatment_recommendation)>", re.IGNORECASE | re.ASCII)
@@ -31,6 +32,9 @@ def parse(response: str) -> Parsed:
             found[name].append(text)
     reasoning, queries = "\n".join(found["reasoning"]), found["query"]
     if recommendations := found["treatment_recommendation"]:
+        if len(recommendations[-1]) > MAX_RECOMMENDATION_CHARACTERS:
+            problem = f"Keep a recommendation within {MAX_RECOMMENDATION_CHARACTERS} characters."
+            return Parsed("invalid", reasoning, problem=problem)
         return Parsed("recommend", reasoning, recommendation=recommendations[-1])
     if len(queries) > MAX_QUERIES_PER_TURN:
         problem = f"Ask at most {MAX_QUERIES_PER_TURN} queries in a turn."

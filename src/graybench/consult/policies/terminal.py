@@ -25,7 +25,7 @@ def briefing(system_prompt: str) -> str:
 def ask_person(messages: Messages) -> str:
     """Show all that the record has told so far, and read one turn. EOFError means they left."""
     told = [message["content"] for message in messages if message["role"] == "user"]
-    print(f"\n--- Turn {len(told)} ---\n{_printable(chr(10).join(told))}\n")
+    print(f"\n--- Turn {len(told)} ---", *map(_printable, told), "", sep="\n")
     while True:
         queries = []
         while query := input("Query: ").strip():
