@@ -12,6 +12,7 @@ from graybench.records import checksum
 _NUMERIC_LIBRARIES = ("numba", "numpy", "scipy")
 
 
+@cache
 def _module_file(name: str) -> Path | None:
     if name.partition(".")[0] != PACKAGE.name:
         return None
@@ -20,12 +21,14 @@ def _module_file(name: str) -> Path | None:
 
 
 def _imported_names(tree: ast.AST) -> Iterator[str]:
-    for node in ast.walk(tree):
+    for node in ast.iter_child_nodes(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module:
             yield node.module
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif not isinstance(node, ast.expr):  # most nodes are in expressions, which import nothing
+            yield from _imported_names(node)
 
 
 @cache

@@ -10,7 +10,7 @@ import pytest
 from pydantic import ValidationError
 
 from graybench.errors import InputError
-from graybench.planning.cases.fingerprint import source_fingerprint
+from graybench.planning.cases.fingerprint import patient_fingerprints
 from graybench.planning.cases.phantom import make_phantom
 from graybench.planning.cases.settings import DataSettings
 from graybench.planning.cases.sources import count_targets, fetch, load_anatomy, load_case
@@ -185,15 +185,15 @@ def test_a_fingerprint_follows_its_own_patients_files(tmp_path):
 
     def stamps():
         zipped = zip_folder(folder, tmp_path / "patients.zip")
-        paths_and_patients = ((a, b) for a in (folder, zipped) for b in (None, "pt_6", "pt_16"))
-        return [source_fingerprint(local(path), name) for path, name in paths_and_patients]
+        found = [patient_fingerprints(local(path)) for path in (folder, zipped)]
+        return [by_patient[name] for by_patient in found for name in ("pt_6", "pt_16")]
 
     before = stamps()
     assert stamps() == before
     sizes = folder / "pt_6" / "voxel_dimensions.csv"
     sizes.write_text(sizes.read_text().replace("5.000", "6.000"))
     os.utime(sizes, (1e9, 1e9))
-    assert [a != b for a, b in zip(before, stamps(), strict=True)] == [True, True, False] * 2
+    assert [a != b for a, b in zip(before, stamps(), strict=True)] == [True, False] * 2
 
 
 def test_what_the_snakefile_imports_is_light():

@@ -1,11 +1,14 @@
 # From a source to cases that load at once.
 
+from graybench.planning.cases.fingerprint import patient_fingerprints
+
 DATA = settings.data.model_dump(mode="json")
 FETCHED = f"{RESULTS}/data.json"
 try:
-    DATA_FINGERPRINT = source_fingerprint(settings.data)
+    FINGERPRINTS = patient_fingerprints(settings.data)
 except InputError as error:
     stop(error)
+DATA_FINGERPRINT = checksum(FINGERPRINTS)
 
 
 rule fetch_data:

@@ -1,7 +1,6 @@
 # The planning benchmark's settings, paths and schedule.
 
 from graybench.config import load_settings
-from graybench.planning.cases.fingerprint import source_fingerprint
 from graybench.planning.run_plan import RunPlan
 from graybench.workers.scripts import run_scripts_in_workers
 
@@ -35,7 +34,7 @@ wildcard_constraints:
 
 def patient_files_stamp(wildcards):
     """An input, since a changed param goes unnoticed in results copied without .snakemake/."""
-    files = source_fingerprint(settings.data, wildcards.patient)
+    files = FINGERPRINTS.get(wildcards.patient)
     return stamp(f"files/{wildcards.patient}", script="convert_case", uses=files)
 
 

@@ -7,19 +7,15 @@ from graybench.planning.cases.settings import DataSettings
 from graybench.records import checksum
 
 
-def source_fingerprint(data: DataSettings, patient: str | None = None) -> str:
-    """Stamp one patient's files, or all patients', by name, size and time (in a zip, CRC).
+def patient_fingerprints(data: DataSettings) -> dict[str, str]:
+    """Stamp each patient's files by name, size and time (in a zip, CRC).
 
-    It is the same for all downloads and phantoms, which their settings alone determine.
+    Downloads and phantoms have none, since their settings alone determine them.
     """
     if data.path is None:
-        return "fixed"
+        return {}
     collection = open_collection(Path(data.path).expanduser())
-    return checksum(
-        {
-            name: [
-                (file.name, file.n_bytes, file.revision) for file in collection.files(name).files
-            ]
-            for name in (collection.patients if patient is None else [patient])
-        }
-    )
+    return {
+        name: checksum([(f.name, f.n_bytes, f.revision) for f in collection.files(name).files])
+        for name in collection.patients
+    }
