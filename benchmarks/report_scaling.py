@@ -1,9 +1,10 @@
-"""Time, memory and size of the report from 200 to 2,000 attempts, and its speed in Chromium.
+"""Time and memory of scoring, the report and a dry run at ten times the attempts.
 
 python benchmarks/report_scaling.py [a stored case, such as results/openkbp/cases/pt_258]
 
 The attempts are the controller's on one patient, each with its numbers jittered so that no two
 share a plan or an optimisation's result: the worst case for a report, which stores equals once.
+The report is also timed in Chromium. The dry run plans an agent's attempts on phantoms.
 """
 
 import argparse
@@ -14,9 +15,11 @@ import statistics
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from measure import Cost, workflow
 from playwright.sync_api import sync_playwright
 
 from graybench.planning.cases.phantom import make_phantom
@@ -36,8 +39,13 @@ from graybench.planning.report.page import write_report
 from graybench.planning.systems.run_script import run_script
 from graybench.planning.tasks.suites import build_task_set
 from graybench.planning.tasks.task import TaskSet
+from graybench.tables import write_table
 
 ATTEMPTS = (200, 2_000)
+# Patients and seeds. The first has as many attempts as the paper gives its models: 1,440.
+DRY_RUNS = {"seeds": ((30, 8), (30, 80)), "patients": ((30, 8), (300, 8))}
+EXAMPLE_AGENT = Path(__file__).resolve().parents[1] / "examples" / "python_agent.py"
+REPORT_TABLES = ("schedule", "attempts", "track_attempts", "accuracy", "decisions", "contrasts")
 FAMILIES = ("routine", "conflicting_note", "coverage_cap", "overlap", "feasible_control")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 GO_TO = """async ([hash, view]) => {
@@ -65,7 +73,7 @@ def jittered(attempt: Attempt, replicate: int, random: np.random.Generator) -> A
 
 
 def prepare(case_folder: Path, folder: Path) -> list[Job]:
-    """Store the tasks, the attempts and their outcomes. Each job is one replicate."""
+    """Store the tasks and the attempts. Each job is one replicate."""
     case, random = open_case(case_folder), np.random.default_rng(0)
     tasks = certify_tasks(case, build_task_set(Solver(case), "evaluation"))
     tasks.write(folder / "tasks.json")
@@ -80,32 +88,59 @@ def prepare(case_folder: Path, folder: Path) -> list[Job]:
         entries = tuple((attempt.family, replicate) for attempt in attempts)
         jobs.append(first.replace(replicate=replicate, entries=entries))
         made.replace(attempts=attempts).write(folder / jobs[-1].path)
-    score_patient(case, {"evaluation": tasks}, jobs, folder).write(folder / "outcomes.json")
     return jobs
 
 
-def build(case_folder: Path, folder: Path, jobs: list[Job]) -> tuple[float, float, float]:
-    """CPU seconds for the details and for the page, and this process's peak memory in MB."""
+def peak_mb() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def score(case_folder: Path, folder: Path, jobs: list[Job]) -> dict[str, float]:
     case, tasks = open_case(case_folder), {"evaluation": TaskSet.read(folder / "tasks.json")}
-    scored = OutcomeSet.read(folder / "outcomes.json")
-    outcomes = OutcomeSet(outcomes=scored.outcomes[: len(jobs) * len(jobs[0].entries)])
+    start_s = time.process_time()
+    outcomes = score_patient(case, tasks, jobs, folder)
+    outcomes.write(folder / "outcomes.json")
+    scored_s = time.process_time()
     tables = outcome_tables({case.case_id: outcomes}, ["controller"])
     tables["accuracy"] = accuracy_table(tables["attempts"], tables["schedule"])
     tables["contrasts"] = contrast_table(tables["attempts"])
     tables["decisions"] = decision_table(tables["attempts"])
     for name, frame in tables.items():
-        frame.to_parquet(folder / f"{name}.parquet")
+        write_table(frame, folder / name)
+    return {
+        "scoring, s": scored_s - start_s,
+        "tables and statistics, s": time.process_time() - scored_s,
+        "scoring's peak, MB": peak_mb(),
+    }
 
+
+def build(case_folder: Path, folder: Path, jobs: list[Job]) -> dict[str, float]:
+    case, tasks = open_case(case_folder), {"evaluation": TaskSet.read(folder / "tasks.json")}
     start_s = time.process_time()
+    outcomes = OutcomeSet.read(folder / "outcomes.json")
     patient_details(case, tasks, jobs, folder, outcomes).write(folder / "details.json")
     stored_s = time.process_time()
-    files = folder.glob("*.parquet"), [folder / "details.json"]
+    files = [folder / f"{name}.parquet" for name in REPORT_TABLES], [folder / "details.json"]
     write_report(folder / "report.html", "benchmark", *files, [], {})
-    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return stored_s - start_s, time.process_time() - stored_s, peak_mb
+    return {
+        "report's details, s": stored_s - start_s,
+        "report's page, s": time.process_time() - stored_s,
+        "report's peak, MB": peak_mb(),
+        "report's size, MB": (folder / "report.html").stat().st_size / 1e6,
+    }
 
 
-def browse(report: Path, jobs: list[Job]) -> list[float]:
+def dry_run(folder: Path, patients: int, seeds: int) -> Cost:
+    config: dict[str, object] = {"data": {"source": "phantom", "phantoms": patients}}
+    config["patients"] = "all"
+    # Until the patients are known, a dry run cannot list their jobs.
+    workflow(folder, config | {"systems": ["controller"]}, "results/study/cohort.json")
+    agents = {"agent_of_mine": {"python": f"{EXAMPLE_AGENT}:run", "version": "1"}}
+    config |= {"agents": agents, "systems": ["controller", *agents], "seeds": list(range(seeds))}
+    return workflow(folder, config, "--dry-run")
+
+
+def browse(report: Path, jobs: list[Job]) -> dict[str, float]:
     """Median CPU milliseconds of the page's process to load, to filter and to open an attempt."""
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
@@ -131,33 +166,43 @@ def browse(report: Path, jobs: list[Job]) -> list[float]:
         loads = [None] * 5
         filters = [(f"family={family}&q=goal", "list") for family in FAMILIES]
         opens = [(f"attempt=evaluation/controller/{p}/{f}/{n}", "attempt") for p, f, n in spread]
-        return [statistics.median(map(cost_ms, changes)) for changes in (loads, filters, opens)]
+        actions = {"loading": loads, "filtering": filters, "opening an attempt": opens}
+        return {
+            f"{name}, ms": statistics.median(map(cost_ms, changes))
+            for name, changes in actions.items()
+        }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("case", nargs="?", type=Path, help="default: a phantom")
     case_folder = parser.parse_args().case
+    small: dict[str, float] = {}
+    large: dict[str, float] = {}
     with tempfile.TemporaryDirectory() as scratch:
-        folder, rows = Path(scratch), []
+        folder = Path(scratch)
         if case_folder is None:
             case_folder = folder / "case"
             save_case(make_phantom(1), case_folder)
         spawn = multiprocessing.get_context("spawn")
         with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as fresh:
             all_jobs = fresh.submit(prepare, case_folder, folder).result()
-            for attempts in ATTEMPTS:
-                jobs, report = (
-                    all_jobs[: attempts // len(all_jobs[0].entries)],
-                    folder / "report.html",
-                )
-                built = fresh.submit(build, case_folder, folder, jobs).result()
-                rows.append((attempts, *built, report.stat().st_size / 1e6, *browse(report, jobs)))
-    titles = ["attempts", "details s", "page s", "peak MB", "file MB"]
-    titles += ["load ms", "filter ms", "open ms"]
-    print(f"{'':10}{'small':>10}{'large':>10}{'ratio':>8}")
-    for title, small, large in zip(titles, *rows, strict=True):
-        print(f"{title:10}{small:10.2f}{large:10.2f}{large / small:8.1f}")
+            for column, attempts in zip((small, large), ATTEMPTS, strict=True):
+                jobs = all_jobs[: attempts // len(all_jobs[0].entries)]
+                column["attempts"] = attempts
+                for stage in (score, build):
+                    column |= fresh.submit(stage, case_folder, folder, jobs).result()
+                column |= browse(folder / "report.html", jobs)
+        costs = {
+            size: dry_run(folder / str(size), *size) for size in set(chain(*DRY_RUNS.values()))
+        }
+    for grown, sizes in DRY_RUNS.items():
+        for column, size in zip((small, large), sizes, strict=True):
+            column[f"dry run by {grown}, s"] = costs[size].cpu_s
+            column[f"dry run by {grown}, MB"] = costs[size].peak_mb
+    print(f"{'CPU time and memory':28}{'small':>10}{'large':>10}{'ratio':>8}")
+    for name in small:
+        print(f"{name:28}{small[name]:10.2f}{large[name]:10.2f}{large[name] / small[name]:8.1f}")
 
 
 if __name__ == "__main__":
