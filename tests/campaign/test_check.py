@@ -6,6 +6,7 @@ import yaml
 
 from graybench import cli
 from graybench.errors import InputError
+from graybench.planning.campaign.free_files import needs_no_model
 from tests.support.model_server import ModelServer, error
 from tests.support.players import escalate
 
@@ -101,3 +102,19 @@ def test_an_own_agent_that_cannot_start_blocks(campaign):
     campaign.config |= {"systems": ["mine"], "agents": {"mine": {"python": "absent.py:run"}}}
     with pytest.raises(InputError, match=r"absent\.py is not a file"):
         campaign.check()
+
+
+@pytest.mark.parametrize(
+    ("file", "is_free"),
+    [
+        ("./results/test/cases/pt_1/", True),
+        ("results/test/tables/tasks.csv", True),
+        ("results/test/attempts/T1/controller@again/pt_1.json", True),
+        ("results/test/attempts/evaluation/controller_of_mine/0/pt_1.json", False),
+        ("results/test/attempts/sage/sage_model/m/0/pt_1.json", False),
+        ("results/test/tables/accuracy.csv", False),
+        ("all", False),
+    ],
+)
+def test_only_files_before_any_journalled_attempt_are_spared_the_check(file, is_free):
+    assert needs_no_model(Path("results/test"), file) == is_free

@@ -46,6 +46,7 @@ def test_a_finished_campaign_is_never_bought_again(tmp_path):
         assert "Traceback" not in stopped.output and not stopped.rules
         workflow.run("--dry-run")
         workflow.run("results/test/cohort.json", "--touch")
+        assert workflow.run("results/test/tables/tasks.csv").rules["verify_tasks"] == 1
         assert not server.headers
 
         workflow.environment["TEST_KEY"] = "a-key-for-tests"
