@@ -217,6 +217,15 @@ def test_episodes_that_cannot_share_a_table_are_refused(second, message):
         tabulate([level("a", "model", [1]), second], COHORT, DESIGN)
 
 
+def test_the_summary_owns_up_to_evaluating_on_training_patients():
+    patients = [p.replace(split="train" if at else "test") for at, p in enumerate(PATIENTS)]
+    cohort = COHORT.replace(patients=patients)
+    for scores, splits in [([1], "test"), ([1, 1], "train and test")]:
+        assert (
+            tabulate([level("a", "model", scores)], cohort, DESIGN)["summary"].splits[0] == splits
+        )
+
+
 def test_no_episodes_and_a_damaged_curve_are_named(tmp_path):
     with pytest.raises(InputError, match="no episode is scheduled"):
         tabulate([file_of("a", "model", [])], COHORT, DESIGN)

@@ -14,7 +14,7 @@ CHI_SQUARED_FROM = 5
 
 def _tied(values: ArrayLike) -> NDArray[np.float64]:
     """Equal means can differ in their last bits, which would break a tie or hide a zero."""
-    return np.round(np.asarray(values, dtype=np.float64), 9)
+    return np.asarray(values, dtype=np.float64).round(9)
 
 
 def wilcoxon_p(differences: ArrayLike) -> float:

@@ -66,13 +66,17 @@ def limits_of(values: Any, *always: float) -> tuple[float, float]:
     return np.floor(10 * np.nanmin(numbers)) / 10, np.ceil(10 * np.nanmax(numbers)) / 10
 
 
+def ticks_within(low: float, high: float, most: int, integer: bool = False) -> list[float]:
+    """A tick beyond the limits would widen them."""
+    ticks = MaxNLocator(most, steps=[1, 2, 5, 10], integer=integer).tick_values(low, high)
+    return [tick for tick in ticks if low - 1e-9 < tick < high + 1e-9]
+
+
 def row_axes(
     page: Page, rows: Rows, left: float, width: float, limits: tuple[float, float], label: str = ""
 ) -> Axes:
     axes = page.axes(left, rows.top + 0.04, width, rows.bottom - rows.top - 0.04)
-    low, high = limits
-    ticks = MaxNLocator(max(int(width / 0.26), 2), steps=[1, 2, 5, 10]).tick_values(low, high)
-    axes.set(xticks=ticks[(ticks > low - 1e-9) & (ticks < high + 1e-9)], xlim=limits)
+    axes.set(xticks=ticks_within(*limits, max(int(width / 0.26), 2)), xlim=limits)
     axes.grid(axis="x", color=style.LIGHT_GREY, linewidth=0.4, clip_on=False)
     page.text(left + width / 2, rows.bottom + 0.24, label, size=SMALL_PT, ha="center")
     return axes

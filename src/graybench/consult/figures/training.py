@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import cycle
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 
 from graybench.consult.environment.verdict import TOP_SCORE
 from graybench.consult.figures import parts
@@ -23,9 +23,15 @@ _MARGIN_IN, _GAP_IN = 0.36, 0.46
 _WIDTH_IN = (RIGHT_IN - 0.08 - LEFT_IN - _MARGIN_IN - 2 * _GAP_IN) / 3
 _SPARE_COLOURS = (style.GREEN, style.PURPLE, style.ORANGE, style.SKY, style.INK)
 _TITLES = ("Information gathering", "Regimen accuracy", "Reasoning alignment")
-_CONSTANT = {"color": style.DARK_GREY, "linewidth": 0.8, "dashes": (4, 2)}
-_CHECKPOINT = {"linestyle": "", "marker": "o", "markersize": 3.4, "mfc": "white", "mew": 0.9}
-_CHOSEN = {"linestyle": "", "marker": "*", "markersize": 9, "mew": 0, "zorder": 5}
+_CONSTANT: dict[str, Any] = {"color": style.DARK_GREY, "linewidth": 0.8, "dashes": (4, 2)}
+_CHECKPOINT: dict[str, Any] = {
+    "linestyle": "",
+    "marker": "o",
+    "markersize": 3.4,
+    "mfc": "white",
+    "mew": 0.9,
+}
+_CHOSEN: dict[str, Any] = {"linestyle": "", "marker": "*", "markersize": 9, "mew": 0, "zorder": 5}
 _NOTE = (
     f"Faint lines are single steps on training patients, and dark lines centred {AVERAGED_STEPS}"
     "-step averages. The three axes are the judge's scores divided by 5. Checkpoints are scored "
@@ -63,11 +69,8 @@ def _panel(page: Page, column: int, span: int, top: float, height: float, title:
 
 
 def _scale(axes: Axes, last_step: int, low: float, high: float) -> None:
-    """Only ticks inside the limits are set, so that no label can stray."""
-    steps = MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]).tick_values(0, last_step)
-    levels = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high)
-    axes.set_xticks(steps[(steps >= 0) & (steps <= last_step)])
-    axes.set_yticks(levels[(levels > low - 1e-9) & (levels < high + 1e-9)])
+    axes.set_xticks(parts.ticks_within(0, last_step, 6, integer=True))
+    axes.set_yticks(parts.ticks_within(low, high, 6))
     margin = 0.025 * (high - low)
     axes.set(xlim=(-0.02 * last_step, 1.02 * last_step), ylim=(low - margin, high + margin))
 
@@ -128,7 +131,7 @@ def _draw_runs(
             axes.plot(curve.step, moving_average(curve[measure]), color=colour, lw=1.3, zorder=3)
         if measure == "reward":
             for policy, points in validation.groupby("policy", sort=False):
-                look = {"color": colours[policy], "clip_on": False, "zorder": 4}
+                look: dict[str, Any] = {"color": colours[policy], "clip_on": False, "zorder": 4}
                 for chosen, marks in points.groupby("chosen"):
                     axes.plot(
                         marks.step, marks.reward, **look | (_CHOSEN if chosen else _CHECKPOINT)

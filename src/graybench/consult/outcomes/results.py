@@ -45,7 +45,8 @@ class Results:
     @property
     def provenance(self) -> str:
         summary = self.summary
-        return f"Cohort: {summary.source}. Judge: {one_line(summary.judge, 200)}. {NOT_FOR_CARE}"
+        cohort = f"{summary.source}; evaluated on {summary.splits} patients"
+        return f"Cohort: {cohort}. Judge: {one_line(summary.judge, 200)}. {NOT_FOR_CARE}"
 
     @property
     def warning(self) -> str:

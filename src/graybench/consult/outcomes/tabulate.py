@@ -44,10 +44,13 @@ def _summary(
     episodes: pd.DataFrame, files: Sequence[EpisodeFile], cohort: Cohort, design: Design
 ) -> pd.DataFrame:
     counts = {status: int((episodes.status == status).sum()) for status in STATUSES}
+    evaluated = set(episodes.patient)
+    splits = {patient.split for patient in cohort.patients if patient.id in evaluated}
     row = {
         "name": design.name,
         "result": "partial" if counts["unstarted"] else "complete",
-        "patients": episodes.patient.nunique(),
+        "patients": len(evaluated),
+        "splits": " and ".join(filter(splits.__contains__, cohort_tables.SPLITS)),
         "scheduled": len(episodes),
         **counts,
         "mediator": " and ".join(dict.fromkeys(file.mediator for file in files)),
