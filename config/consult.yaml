@@ -1,6 +1,6 @@
 # The consult benchmark (docs/consult.md): a research benchmark, not for patient care.
 # As it stands, this evaluates the scripted agents with the rule judge, with no key and no GPU.
-# Any other consult config replaces these keys one by one; README.md here explains them.
+# Every other consult config starts from these keys (see README.md), so add models to a copy.
 benchmark: consult
 name: consult
 cohort:

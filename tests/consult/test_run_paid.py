@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from graybench.consult.cohort.generated_notes import write_generated_notes
-from graybench.consult.run.receipts import closing_words
+from graybench.consult.run.receipts import closing_words, other_terms
 from graybench.errors import InputError
 from tests.consult.test_cohort_notes import Reader
 from tests.support.consult_campaign import ANSWER, ASK, VERDICT, ConsultCampaign, two_turns
@@ -199,6 +199,7 @@ def test_changed_terms_stop_the_run_and_a_label_goes_on(campaign, server, change
     campaign.config["rerun"] = "again"
     both = campaign.run()
     assert both["m"] == old and statuses(both["m@again"]) == {"judged": 4}
+    assert other_terms(campaign.plan())[0].startswith("m is shown as it played earlier")
     del campaign.config["rerun"]
     assert campaign.run() == both and len(server.requests) == 16
 

@@ -7,7 +7,7 @@ import pytest
 
 from graybench import cli
 from graybench.consult.run import sitting
-from graybench.consult.run.receipts import players_left_out
+from graybench.consult.run.receipts import other_terms
 from tests.support.consult_campaign import ConsultCampaign
 
 QUERY = "stage\n\nI need the stage.\n"
@@ -62,7 +62,7 @@ def test_episodes_under_other_rules_are_kept_but_not_mixed_in(campaign, play):
     with pytest.raises(SystemExit, match=r"Ada has played on other terms: rules\.max_turns"):
         play("Ada", ANSWER)
     assert campaign.run() == {}
-    assert "Ada's episodes are kept" in players_left_out(campaign.plan())[0]
+    assert "Ada's episodes are kept" in other_terms(campaign.plan())[0]
     del campaign.config["rules"]
     assert len(campaign.run()["Ada"]) == 1
 

@@ -35,7 +35,8 @@ class Check:
         """
         plan, settings = self.plan, self.plan.settings
         guards.refuse_lost_journal(plan)
-        keep_private(plan)
+        guards.refuse_namesakes(plan)
+        guards.keep_private(plan)
         if not settings.used_endpoints:
             return {}
         guards.refuse_disposable_journal(plan)
@@ -129,16 +130,3 @@ class Check:
             self.say(f"1,000 verdicts cost roughly ${cost_usd:.2f}.")
         spent_usd = self.plan.journal.ledger(settings.max_cost_usd).spending().spent_usd
         self.say(f"Spent so far: ${spent_usd:.2f}. max_cost_usd: {settings.max_cost_usd:g}.")
-
-
-def keep_private(plan: ConsultPlan) -> None:
-    """Both folders come to hold patients' records. Close them to other users while they are new."""
-    if not plan.settings.has_own_patients:
-        return
-    for folder, first_file in (
-        (plan.results, "cohort.json"),
-        (plan.journal.folder, "journal.json"),
-    ):
-        if not (folder / first_file).exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            folder.chmod(0o700)

@@ -1,4 +1,4 @@
-"""Refuse a run that would buy something twice, pool what differs, or lose the last copy."""
+"""Keep a run from buying something twice, pooling what differs, or losing or exposing data."""
 
 from pathlib import Path
 
@@ -10,6 +10,21 @@ from graybench.consult.run.purchases import Purchases
 from graybench.consult.run.terms import policy_terms
 from graybench.errors import InputError
 from graybench.journal.store import changed_terms
+
+
+def keep_private(plan: ConsultPlan) -> None:
+    """Close the folders that will hold records to others: once, so that a user can undo it."""
+    for folder in (plan.results, plan.journal.folder) if plan.settings.has_own_patients else ():
+        if not (marker := folder / ".private").exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            folder.chmod(0o700)
+            marker.touch()
+
+
+def refuse_namesakes(plan: ConsultPlan) -> None:
+    for entrant in plan.entrants.values():
+        if entrant.kind == "human" and entrant.policy in plan.entrants:
+            raise InputError(f"config: {entrant.policy} is a player's name; rename that policy")
 
 
 def refuse_disposable_journal(plan: ConsultPlan) -> None:

@@ -17,7 +17,7 @@ from graybench.consult.run.series import judge_purchases
 from graybench.consult.run.terms import setting_of
 from graybench.journal.gate import Unstarted
 
-_LEFT_OUT = "it has not been played with these settings, and `only` or the target omits it"
+_LEFT_OUT = "it has not been played with these settings yet"
 
 
 def judge_of(purchases: Purchases | None) -> Judge:
@@ -57,11 +57,12 @@ def judge_policy(
     )
     if purchases and finished and not receipt.unstarted:
         plan.journal.freeze(f"judged/{purchases.series}", entrant.name, {"policy": entrant.name})
+    paid = entrant.kind == "model" and plan.journal.first_entry(entrant.series)
     episodes = EpisodeFile(
         policy=entrant.policy,
         kind=entrant.kind,
         judge=f"model judge {purchases.terms['model']}" if purchases else LABEL,
-        mediator=settings.mediator.model,
+        mediator=paid.claim["terms"]["mediator.model"] if paid else settings.mediator.model,
         source=cohort.source,
         rows=rows,
     )

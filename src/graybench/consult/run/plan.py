@@ -101,11 +101,18 @@ class ConsultPlan:
     def stored_names(self) -> set[str]:
         """The policies that have episodes already."""
         if self.redraws_only:
-            return {path.stem for path in (self.results / "episodes").glob("[!.]*.json")}
-        free = (name for name in self._local_names if self.played_path(name).exists())
+            names = {path.stem for path in (self.results / "episodes").glob("[!.]*.json")}
+        else:
+            free = (name for name in self._local_names if self.played_path(name).exists())
+            names = {*free, *self.stored_models, *self.players}
+        return names - self.players_on_other_terms.keys()
+
+    @cached_property
+    def players_on_other_terms(self) -> dict[str, list[str]]:
+        """How the terms differ. People are pooled, so these stay out of the tables."""
         terms = environment_terms(self.settings)
-        people = (name for name, theirs in self.players.items() if not changed_terms(theirs, terms))
-        return {*free, *self.stored_models, *people}
+        changes = {name: changed_terms(theirs, terms) for name, theirs in self.players.items()}
+        return {name: found for name, found in changes.items() if found}
 
     @cached_property
     def stored_models(self) -> list[str]:

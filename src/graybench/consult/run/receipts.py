@@ -3,8 +3,7 @@
 from graybench.consult.run.entrants import PERSON
 from graybench.consult.run.plan import ConsultPlan
 from graybench.consult.run.plays import Receipt
-from graybench.consult.run.terms import environment_terms
-from graybench.journal.store import changed_terms
+from graybench.consult.run.terms import policy_terms
 
 _UNDONE = {"train": "training stopped", "play": "{} to play", "judge": "{} to judge"}
 _MAX_LINES = 20
@@ -15,14 +14,16 @@ def unstarted_in(plan: ConsultPlan, stage: str, name: str) -> dict[str, int]:
     return Receipt.read(path).unstarted if path.exists() else {}
 
 
-def players_left_out(plan: ConsultPlan) -> list[str]:
-    """A person who played by other rules, or with another mediator, cannot be compared."""
-    terms = environment_terms(plan.settings)
-    return [
+def other_terms(plan: ConsultPlan) -> list[str]:
+    """A line for each policy whose stored episodes were not played as the config now says."""
+    lines = [
         f"{name.removeprefix(PERSON)}'s episodes are kept, but not shown: {'; '.join(changes)}."
-        for name, theirs in plan.players.items()
-        if (changes := changed_terms(theirs, terms))
+        for name, changes in plan.players_on_other_terms.items()
     ]
+    for model in (entrant for entrant in plan.entrants.values() if entrant.kind == "model"):
+        if changes := plan.journal.changes(model.series, policy_terms(plan.settings, model.alias)):
+            lines.append(f"{model.name} is shown as it played earlier: {'; '.join(changes)}.")
+    return lines
 
 
 def closing_words(plan: ConsultPlan) -> str:
