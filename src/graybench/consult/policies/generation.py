@@ -8,7 +8,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import Cache, DynamicCache, PreTrainedModel
 
 from graybench.consult.policies.prefix_tree import PrefixTree
-from graybench.consult.training.settings import Sampling
+from graybench.consult.policies.sampling import Sampling
 from graybench.errors import InputError
 
 

@@ -21,8 +21,8 @@ from graybench.consult.environment.episode import Messages, Policy
 from graybench.consult.policies.cpu import SHORT_ATTENTION, keep_freed_memory
 from graybench.consult.policies.generation import generate
 from graybench.consult.policies.prefix_tree import MODEL_TYPES
+from graybench.consult.policies.sampling import Sampling
 from graybench.consult.policies.transcript import ChatFormat, Transcript
-from graybench.consult.training.settings import Sampling
 from graybench.errors import InputError
 
 ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")

@@ -43,15 +43,15 @@ class ChatFormat:
             self._has_system_role = _RESPONSE in self._render([system, user])
         except TemplateError:
             self._has_system_role = False
-        self.end_of_turn: int = self._first_special(self._bridge([user], "?"))
+        self.end_of_turn: int = self._first_special(self._bridge("?"))
 
     def open(self, messages: Messages) -> Transcript:
         """`messages` starts with the system prompt and the first user message."""
         return Transcript(self._encode(self._render(self._opening(messages))))
 
-    def add_observation(self, transcript: Transcript, messages: Messages) -> None:
-        """Close the agent's turn, add the last of `messages`, and open the agent's next turn."""
-        bridge = self._bridge(self._opening(messages), messages[-1]["content"])
+    def add_observation(self, transcript: Transcript, observation: str) -> None:
+        """Close the agent's turn, add a user message, and open the agent's next turn."""
+        bridge = self._bridge(observation)
         if transcript.completion[-1] == self.end_of_turn and self.end_of_turn in bridge:
             bridge = bridge[bridge.index(self.end_of_turn) + 1 :]
         transcript.add(bridge, by_agent=False)
@@ -59,11 +59,11 @@ class ChatFormat:
     def transcript(self, messages: Messages) -> Transcript:
         """A whole conversation from its text, laid out as if it had been sampled."""
         transcript = self.open(messages)
-        for count, message in enumerate(messages[2:], start=3):
+        for message in messages[2:]:
             if message["role"] == "assistant":
                 transcript.add([*self._encode(message["content"]), self.end_of_turn], by_agent=True)
             else:
-                self.add_observation(transcript, messages[:count])
+                self.add_observation(transcript, message["content"])
         return transcript
 
     def text(self, ids: list[int]) -> str:
@@ -76,9 +76,10 @@ class ChatFormat:
             return messages[:2]
         return [{"role": "user", "content": "\n\n".join(m["content"] for m in messages[:2])}]
 
-    def _bridge(self, opening: Messages, observation: str) -> list[int]:
-        response = {"role": "assistant", "content": _RESPONSE}
-        text = self._render([*opening, response, {"role": "user", "content": observation}])
+    def _bridge(self, observation: str) -> list[int]:
+        """Rendered without the system prompt, which some templates move to the latest turn."""
+        turns = [("user", "?"), ("assistant", _RESPONSE), ("user", observation)]
+        text = self._render([{"role": role, "content": content} for role, content in turns])
         _, found, bridge = text.partition(_RESPONSE)
         if not found:
             name = self.tokenizer.name_or_path

@@ -13,9 +13,9 @@ from graybench.consult.environment.reward import components
 from graybench.consult.environment.settings import Rules
 from graybench.consult.environment.verdict import Judge, JudgeFailure
 from graybench.consult.policies.local import LocalModel
+from graybench.consult.policies.sampling import Sampling
 from graybench.consult.policies.transcript import Transcript
 from graybench.consult.training.progress import Outcome
-from graybench.consult.training.settings import Sampling
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Environment:
             advance(waiting, responses, self.mediator)
             waiting = [episode for episode in waiting if not episode.done]
             for episode in waiting:
-                agent.chat.add_observation(transcripts[episode], episode.messages)
+                agent.chat.add_observation(transcripts[episode], episode.messages[-1]["content"])
         with ThreadPoolExecutor(self.judge_threads) as pool:
             return list(transcripts.values()), list(pool.map(self._outcome, episodes))
 

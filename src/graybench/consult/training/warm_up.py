@@ -11,6 +11,7 @@ from graybench.consult.cohort.patient import Patient
 from graybench.consult.environment.chart import chart_of
 from graybench.consult.environment.episode import Episode, advance
 from graybench.consult.environment.mediator import Mediator
+from graybench.consult.environment.parser import write_response
 from graybench.consult.environment.settings import Rules
 from graybench.consult.policies.local import LocalModel
 from graybench.consult.policies.prefix_tree import PrefixTree
@@ -32,14 +33,14 @@ def random_episode(
     episode = Episode(patient, rules)
     chart = chart_of(patient.record)
     names = sorted({f.name for f in chart if 0 < len(f.value_text or "") <= MAX_QUOTED_CHARACTERS})
-    response = ""
+    reasoning = ""
     if names and rules.max_turns > 1:
         asked = draws.sample(names, draws.randint(1, min(MAX_QUERIES, len(names))))
-        advance([episode], ["".join(f"<query>{name}</query>" for name in asked)], mediator)
+        advance([episode], [write_response(queries=asked)], mediator)
         answers = episode.trajectory.answers
         quotes = (f"{answer.name}: {answer.value[:MAX_QUOTED_CHARACTERS]}" for answer in answers)
-        response = "<reasoning>{}</reasoning>".format("\n".join(quotes))
-    response += f"<treatment_recommendation>{draws.choice(TREATMENTS)}</treatment_recommendation>"
+        reasoning = "\n".join(quotes)
+    response = write_response(reasoning, recommendation=draws.choice(TREATMENTS))
     advance([episode], [response], mediator)
     return episode
 
