@@ -2,7 +2,7 @@
 
 python benchmarks/job_resources.py 'data={source: openkbp, path: DATA}' patients=[pt_330]
 
-Each argument is a config key. A rule's jobs get a Snakemake of their own, whose start-up is counted.
+Arguments are config keys. A rule's jobs get a Snakemake of their own, whose start-up is counted.
 """
 
 import os

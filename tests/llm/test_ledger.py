@@ -151,3 +151,15 @@ def test_damaged_books_are_an_error_and_never_a_fresh_start(tmp_path, text):
     with pytest.raises(InputError, match=r"ledger\.json"):
         spend(Ledger(tmp_path, 10), 1, 1)
     assert (tmp_path / "ledger.json").read_text() == text
+
+
+def test_an_owner_that_was_taken_for_dead_goes_on_and_its_call_counts_once(tmp_path):
+    ledger = Ledger(tmp_path, 10)
+    with ledger.reserve(5) as reservation:
+        reservation.begin_call(3)
+        next((tmp_path / "owners").iterdir()).unlink()
+        assert ledger.spending().unknown_usd == 3
+        reservation.settle_call(1)
+        reservation.begin_call(3)
+        reservation.settle_call(2)
+    assert (ledger.spending().spent_usd, ledger.spending().calls) == (5, 2)

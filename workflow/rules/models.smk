@@ -17,7 +17,9 @@ onstart:
         shutil.rmtree(run_folder(plan.results), ignore_errors=True)
         permit.replace(
             solve_slots=workflow.cores if workflow.local_exec else None,
-            origin=origin_of_run(plan.journal, {a: settings.endpoints[a] for a in permit.prices}),
+            origin=origin_of_run(
+                plan.journal, {a: settings.endpoints[a] for a in permit.prices}
+            ),
         ).write(permit_path(plan.results))
 
 

@@ -201,7 +201,8 @@ class Reservation:
         """Replace the call's worst case by its cost; an unknown cost leaves the worst case."""
         with self._ledger._open_books() as books:
             cost_nano = None if cost_usd is None else _to_nano(cost_usd)
-            books.settle(books.entries[self._name], cost_nano)
+            # A node that was cut off has lost its lock, and the call is counted already.
+            books.settle(books.entries.get(self._name, _Entry()), cost_nano)
 
 
 def _to_nano(usd: float) -> int:
