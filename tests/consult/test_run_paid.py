@@ -9,11 +9,19 @@ import sys
 import time
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from graybench.consult.cohort.generated import generated_cohort
 from graybench.consult.cohort.generated_notes import write_generated_notes
+from graybench.consult.environment.episode import play
+from graybench.consult.outcomes.design import Design
+from graybench.consult.outcomes.training import curve_table
+from graybench.consult.policies.scripted import constant
+from graybench.consult.run.endpoints import start_run
 from graybench.consult.run.receipts import closing_words, other_terms
+from graybench.consult.run.train_job import run_training
 from graybench.errors import InputError
 from tests.consult.test_cohort_notes import Reader
 from tests.support.consult_campaign import ANSWER, ASK, VERDICT, ConsultCampaign, two_turns
@@ -217,7 +225,7 @@ def test_other_patients_under_the_same_ids_are_refused(campaign):
     [
         ({"models": ["twin"]}, "twin is what .* knows as m"),
         ({"journal": "elsewhere"}, "holds work of policy[+]m that elsewhere"),
-        ({"name": "new", "journal": "results/journal"}, "must stay safe to delete"),
+        ({"name": "new", "journal": "results/journal"}, "lies in results/"),
     ],
 )
 def test_a_config_that_would_buy_it_all_again_is_refused(campaign, server, change, message):
@@ -292,3 +300,29 @@ def test_notes_go_to_their_endpoint_alone_and_are_read_once(campaign, server, ju
     assert server.requests and "<note" not in json.dumps(server.requests) and not judge.headers
     for folder in ("journal/consult", "results/consult"):
         assert Path(folder).stat().st_mode & 0o077 == 0
+
+
+def test_training_that_loses_its_judge_ends_cleanly_and_buys_no_verdict_twice(
+    campaign, judge, monkeypatch
+):
+    def train(settings, cohort, track, rules, mediator, judge, folder, **options):
+        """Stands in for the trainer, whose rollouts are seeded: they repeat on resuming."""
+        for patient in cohort.patients[:3]:
+            judge(play([patient], constant(), mediator, rules)[0], patient, track)
+
+    monkeypatch.setitem(
+        sys.modules, "graybench.consult.training.train", SimpleNamespace(train=train)
+    )
+    judge.script = lambda request: error(402) if len(judge.requests) == 2 else VERDICT
+    campaign.config |= {"models": [], "judge": "j", "training": {"run": {}}, "split": "test"}
+    plan = campaign.plan()
+    generated_cohort(12, 0).write("cohort.json")
+    words = []
+    for _ in range(2):
+        start_run(plan, {}, None)  # as if the check had not foreseen the need
+        plan.receipt_path("train", "run").unlink(missing_ok=True)
+        run_training(campaign.config, "run", "cohort.json", "train.log", gpus=1)
+        words.append(closing_words(plan))
+    assert "run, training stopped: no_credit" in words[0] and not words[1]
+    assert curve_table(Design(**plan.design)).empty
+    assert len(judge.requests) == 3 + 1 and judge.probes  # the refused call was free

@@ -1,9 +1,6 @@
 """A consult run at the level of functions: the check, then each job, as the workflow has them."""
 
 import json
-import zlib
-
-import numpy as np
 
 from graybench.consult.environment.mediator import Mediator
 from graybench.consult.run.check import Check
@@ -15,6 +12,7 @@ from graybench.consult.run.paid_play import PaidPlay
 from graybench.consult.run.plan import ConsultPlan
 from graybench.consult.run.series import notes_purchases
 from graybench.consult.settings import load_consult_settings
+from tests.support.word_encoder import WordEncoder
 
 ASK = "<query>stage</query>"
 ANSWER = "<treatment_recommendation>FOLFOX</treatment_recommendation>"
@@ -23,16 +21,6 @@ VERDICT = json.dumps({"information_score": 3, "regimen_score": 5, "reasoning_sco
 
 def two_turns(request):
     return ASK if len(request["messages"]) == 2 else ANSWER
-
-
-class HashEncoder:
-    """Equal texts match and all others are noise, which is enough to get some answer."""
-
-    def queries(self, texts):
-        rows = [np.random.default_rng(zlib.crc32(t.encode())).normal(size=32) for t in texts]
-        return np.array([row / np.linalg.norm(row) for row in rows], dtype=np.float32)
-
-    documents = queries
 
 
 class ConsultCampaign:
@@ -47,7 +35,7 @@ class ConsultCampaign:
             "policies": [],
             "seeds": [0],
         } | config
-        self.mediator = Mediator(HashEncoder())
+        self.mediator = Mediator(WordEncoder())
         self.said = []
 
     def plan(self, *targets):

@@ -15,6 +15,7 @@ from graybench.consult.run.plan import ConsultPlan
 from graybench.consult.run.receipts import unstarted_in
 from graybench.consult.run.series import judge_purchases, notes_purchases, policy_purchases
 from graybench.errors import InputError
+from graybench.journal.location import refuse_disposable
 from graybench.llm.prices import Prices
 
 # Input and output tokens, for a rough estimate.
@@ -39,7 +40,7 @@ class Check:
         guards.keep_private(plan)
         if not settings.used_endpoints:
             return {}
-        guards.refuse_disposable_journal(plan)
+        refuse_disposable(plan.journal)
         playing = [e for e in plan.entrants.values() if e.kind == "model" and plan.may_play(e)]
         guards.refuse_changed_policies(plan, playing)
         for entrant in playing:
@@ -124,7 +125,7 @@ class Check:
         for entrant, count in left.items():
             if count and (price := prices[entrant.alias]):
                 cost_usd = count * price.usd(*_EPISODE_TOKENS)
-                self.say(f"{entrant.name} has {count} episodes to play, roughly ${cost_usd:.2f}.")
+                self.say(f"Episodes of {entrant.name} to play: {count}, roughly ${cost_usd:.2f}.")
         if price := prices.get(settings.judge_model or ""):
             cost_usd = 1000 * price.usd(*_VERDICT_TOKENS)
             self.say(f"1,000 verdicts cost roughly ${cost_usd:.2f}.")

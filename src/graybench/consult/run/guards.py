@@ -1,7 +1,5 @@
 """Keep a run from buying something twice, pooling what differs, or losing or exposing data."""
 
-from pathlib import Path
-
 from graybench.consult.run.entrants import Entrant
 from graybench.consult.run.episode_log import EpisodeLog
 from graybench.consult.run.plan import ConsultPlan
@@ -25,16 +23,6 @@ def refuse_namesakes(plan: ConsultPlan) -> None:
     for entrant in plan.entrants.values():
         if entrant.kind == "human" and entrant.policy in plan.entrants:
             raise InputError(f"config: {entrant.policy} is a player's name; rename that policy")
-
-
-def refuse_disposable_journal(plan: ConsultPlan) -> None:
-    folder = plan.journal.folder
-    for disposable in (plan.results.parent, Path(".snakemake")):
-        if folder.resolve().is_relative_to(disposable.resolve()):
-            raise InputError(
-                f"journal: {folder} lies in {disposable}/, which must stay safe to delete. "
-                "Choose a folder outside it."
-            )
 
 
 def refuse_lost_journal(plan: ConsultPlan) -> None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from graybench.consult.cohort.record import PatientRecord
-from graybench.consult.environment.mediator import Encoder, Mediator, Vectors
+from graybench.consult.environment.embeddings import Encoder, Vectors
+from graybench.consult.environment.mediator import Mediator
 from graybench.consult.environment.settings import MediatorSettings
 
 

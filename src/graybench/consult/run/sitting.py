@@ -6,11 +6,12 @@ from graybench.consult.policies.terminal import ask_person, briefing
 from graybench.consult.run.cohort_job import stored_cohort
 from graybench.consult.run.entrants import PERSON, Entrant
 from graybench.consult.run.episode_log import logs_of, steps_folder
-from graybench.consult.run.guards import keep_private, refuse_disposable_journal
+from graybench.consult.run.guards import keep_private
 from graybench.consult.run.lazy_encoder import lazy_mediator, load_now
 from graybench.consult.run.plan import ConsultPlan
 from graybench.consult.run.terms import environment_terms
 from graybench.errors import InputError
+from graybench.journal.location import refuse_disposable
 from graybench.journal.store import changed_terms
 
 
@@ -29,7 +30,7 @@ class Sitting:
 
     def _refuse_conflicts(self) -> None:
         plan, name = self._plan, self._person.policy
-        refuse_disposable_journal(plan)
+        refuse_disposable(plan.journal)
         if name.lower() in map(str.lower, plan.entrants):
             raise InputError(f"player: {name} is the name of a policy; choose another")
         if changes := changed_terms(plan.players.get(self._person.name, self._terms), self._terms):

@@ -41,7 +41,7 @@ def run_training(config: Mapping[str, Any], run: str, cohort: str, log: str, gpu
                 launch(__name__, [str(job)], gpus)
             except CalledProcessError:
                 if not receipt.exists():
-                    raise
+                    sys.exit(1)  # the process that failed has logged why
     if receipt.exists():
         (folder / "adapter").mkdir(parents=True, exist_ok=True)
         columns = ",".join([*Means.model_fields, "chosen"])
