@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from graybench.stats.bootstrap import mean_with_interval
+from graybench.stats.kendall import kendall_tau
 from graybench.stats.sign_flip import sign_flip_p
 
 
@@ -37,3 +38,9 @@ def test_the_interval_agrees_with_scipy_and_repeats():
 
 def test_one_patient_has_no_interval():
     assert mean_with_interval([0.5]) == pytest.approx((0.5, np.nan, np.nan), nan_ok=True)
+
+
+@given(st.lists(st.tuples(st.integers(0, 4), st.sampled_from([0.1, 0.2, 0.7, np.nan])), min_size=2))
+def test_kendalls_tau_is_scipys_to_the_bit(pairs):
+    first, second = zip(*pairs, strict=True)
+    np.testing.assert_equal(kendall_tau(first, second), stats.kendalltau(first, second).statistic)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
-from scipy.stats import kendalltau
 
 from graybench.planning.dose.complexity import MAX_INTENSITY, MAX_SPG
 from graybench.planning.dose.score import HOT_SPOT_GATE, WEIGHTS, ScoreParts
@@ -15,6 +14,7 @@ from graybench.planning.manuscript.study import Arm, Study, unstarted
 from graybench.planning.manuscript.typeset import NOTHING, Columns, Table
 from graybench.planning.outcomes.accuracy import completeness, patient_means
 from graybench.planning.outcomes.collect import ATTEMPT_KEY
+from graybench.stats.kendall import kendall_tau
 
 SENSITIVITY_TRACKS = ("T1", "T2", "T4")
 _VARIANTS = [
@@ -63,7 +63,7 @@ def _sensitivity_rows(study: Study, track: str) -> Iterator[list[Any]]:
         for number in range(len(variants))
     )
     for (weights, gate), means in zip(_VARIANTS, others, strict=True):
-        tau = kendalltau(default, means).statistic
+        tau = kendall_tau(default, means)
         yield [track, *weights, gate, tau, len(arms), len(attempts), completeness(attempts)]
 
 

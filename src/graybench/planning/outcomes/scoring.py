@@ -3,6 +3,7 @@
 import copy
 import logging
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -24,16 +25,25 @@ from graybench.planning.tasks.task import Task, TaskSet
 from graybench.records import checksum
 
 _REPORTING_TOLERANCE_GY = 1e-3
+_REMEMBERED_DOSES = 8  # systems that call the controller submit the same plans
 
 
 class Scorer:
     def __init__(self, case: Case) -> None:
         self.case = case
-        self._influence = copy.copy(case.influence)  # `astype` would copy the indices too
-        self._influence.data = case.influence.data.astype(np.float64, copy=False)
+        influence = copy.copy(case.influence)  # `astype` would copy the indices too
+        influence.data = influence.data.astype(np.float64, copy=False)
+
+        @lru_cache(_REMEMBERED_DOSES)
+        def dose_gy(fluence: bytes) -> NDArray[np.float64]:
+            dose_gy = influence @ np.frombuffer(fluence)
+            dose_gy.flags.writeable = False
+            return dose_gy
+
+        self._dose_gy = dose_gy
 
     def dose_gy(self, fluence: NDArray[np.float64]) -> NDArray[np.float64]:
-        return self._influence @ fluence
+        return self._dose_gy(np.asarray(fluence, np.float64).tobytes())
 
     def read_attempts(self, path: Path) -> dict[tuple[str, int], Attempt]:
         """A job's attempts by family and replicate; none if the job has not run."""

@@ -38,7 +38,7 @@ class HardGoal:
             for other in anatomy.structures.values()
             if own.prescription_gy and (other.prescription_gy or 0) > own.prescription_gy
         ]
-        rows = np.unique(np.concatenate([part.rows for part in parts]))
+        rows = np.flatnonzero(np.bincount(np.concatenate([part.rows for part in parts])))
         is_upper = goal["op"] == "<="
         value_gy = Fraction(str(goal["value"])) / {"Gy": 1, "cGy": 100}[goal["unit"]]
         return cls(
