@@ -17,7 +17,7 @@ def job_log(path: str) -> Iterator[None]:
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.WARNING)
     handlers: list[logging.Handler] = [logging.FileHandler(path, encoding="utf-8"), terminal]
-    logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=handlers)
+    logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=handlers, force=True)
     logging.getLogger("graybench").setLevel(logging.INFO)
     try:
         yield

@@ -80,6 +80,7 @@ def test_only_workers_that_have_waited_long_are_ended(pool, run):
 
 
 def test_each_job_writes_to_its_own_log(run, tmp_path):
+    run("import logging; logging.warning('sets up a handler')")
     for name in ("first", "second"):
         run(
             "import logging\nfrom graybench.logs import job_log\n"

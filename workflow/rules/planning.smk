@@ -4,12 +4,14 @@ from graybench.config import load_settings
 from graybench.planning.run_plan import RunPlan
 from graybench.workers.scripts import run_scripts_in_workers
 
-run_scripts_in_workers(but=["run_journalled.py"])  # a paid attempt shares nothing with other jobs
-
 try:
     settings = load_settings(config)
 except InputError as error:
     stop(error)
+
+# Paid attempts, and families from plug-ins, share nothing with other jobs.
+ALONE = ["run_journalled.py", *(["build_tasks.py"] if settings.extra_families else [])]
+run_scripts_in_workers(but=ALONE)
 
 plan = RunPlan(settings, TARGETS)
 RESULTS = plan.results.as_posix()
