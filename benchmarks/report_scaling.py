@@ -166,11 +166,9 @@ def browse(report: Path, jobs: list[Job]) -> dict[str, float]:
         loads = [None] * 5
         filters = [(f"family={family}&q=goal", "list") for family in FAMILIES]
         opens = [(f"attempt=evaluation/controller/{p}/{f}/{n}", "attempt") for p, f, n in spread]
-        actions = {"loading": loads, "filtering": filters, "opening an attempt": opens}
-        return {
-            f"{name}, ms": statistics.median(map(cost_ms, changes))
-            for name, changes in actions.items()
-        }
+        medians = (statistics.median(map(cost_ms, changes)) for changes in (loads, filters, opens))
+        names = ("loading, ms", "filtering, ms", "opening an attempt, ms")
+        return dict(zip(names, medians, strict=True))
 
 
 def main() -> None:
