@@ -15,6 +15,7 @@ trl = pytest.importorskip("trl", reason="needs the extra `consult`")
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
+from graybench.consult.cohort.drugs import BACKBONES
 from graybench.consult.cohort.generated import generated_cohort
 from graybench.consult.environment.episode import Episode, play
 from graybench.consult.environment.mediator import Mediator
@@ -32,7 +33,7 @@ from graybench.consult.training.run import schedule
 from graybench.consult.training.settings import TrainingSettings
 from graybench.consult.training.train import train
 from graybench.consult.training.trainer import Trainer, trainer_config
-from graybench.consult.training.warm_up import TREATMENTS, random_episode
+from graybench.consult.training.warm_up import random_episode
 from graybench.errors import InputError
 from tests.support.consult_campaign import HashEncoder
 
@@ -377,7 +378,8 @@ def test_warm_up_episodes_are_well_formed_and_know_no_answer(cohort):
     played = [random_episode(patient, RULES, MEDIATOR, draws).trajectory for _ in range(240)]
     assert all(t.complete and t.answers and not t.parse_error for t in played)
     counts = Counter(t.recommendation for t in played)
-    assert set(counts) == set(TREATMENTS) and max(counts.values()) < 45  # 30 each, SD 5
+    assert 96 < counts.pop("observation") < 144  # 120, SD 8
+    assert set(counts) == set(BACKBONES) and max(counts.values()) < 30  # 17 each, SD 4
     assert sum(any(a.name == "stage" for a in t.answers) for t in played) < 48
 
 

@@ -21,7 +21,6 @@ from graybench.consult.training.settings import WarmUp
 
 logger = logging.getLogger(__name__)
 
-TREATMENTS = ("observation", *BACKBONES)
 MAX_QUERIES = 2
 MAX_QUOTED_CHARACTERS = 40
 
@@ -29,7 +28,7 @@ MAX_QUOTED_CHARACTERS = 40
 def random_episode(
     patient: Patient, rules: Rules, mediator: Mediator, draws: random.Random
 ) -> Episode:
-    """Ask for fields that hold a short value, quote the answers, and name any treatment."""
+    """Ask for fields that hold a short value, quote the answers, and toss a coin to treat or not."""
     episode = Episode(patient, rules)
     chart = chart_of(patient.record)
     names = sorted({f.name for f in chart if 0 < len(f.value_text or "") <= MAX_QUOTED_CHARACTERS})
@@ -40,7 +39,8 @@ def random_episode(
         answers = episode.trajectory.answers
         quotes = (f"{answer.name}: {answer.value[:MAX_QUOTED_CHARACTERS]}" for answer in answers)
         reasoning = "\n".join(quotes)
-    response = write_response(reasoning, recommendation=draws.choice(TREATMENTS))
+    treatment = draws.choice(["observation", draws.choice(list(BACKBONES))])
+    response = write_response(reasoning, recommendation=treatment)
     advance([episode], [response], mediator)
     return episode
 
