@@ -2,7 +2,6 @@
 # `--sdm conda` uses a copy of this file in which both paths are absolute.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
