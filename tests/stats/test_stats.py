@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import product
 
 import numpy as np
@@ -6,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from graybench.stats.bootstrap import mean_with_interval
+from graybench.stats.bootstrap import SEED, mean_with_interval
 from graybench.stats.kendall import kendall_tau
 from graybench.stats.sign_flip import sign_flip_p
 
@@ -34,6 +35,22 @@ def test_the_interval_agrees_with_scipy_and_repeats():
     expected = stats.bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
     assert mean_with_interval(values)[1:] == pytest.approx(tuple(expected), abs=0.005)
     assert mean_with_interval(values) == mean_with_interval(values)
+
+
+@pytest.mark.parametrize("patients", [7, 105, 443])  # 443 gives blocks of an odd size
+def test_the_interval_is_to_the_bit_that_of_one_draw_of_all_resamples(patients):
+    values = np.random.default_rng(1).random(patients)
+    draws = np.random.default_rng(SEED).integers(0, patients, size=(10_000, patients))
+    expected = np.percentile(values[draws].mean(axis=1), [2.5, 97.5])
+    assert mean_with_interval(values)[1:] == tuple(expected)
+
+
+def test_the_intervals_memory_does_not_grow_with_the_patients():
+    tracemalloc.start()
+    mean_with_interval(np.arange(2000))
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak_bytes < 32e6  # all resamples at once would take 320 MB
 
 
 def test_one_patient_has_no_interval():

@@ -1,5 +1,6 @@
 """Percentile bootstrap of a mean over patients."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -7,11 +8,19 @@ from numpy.typing import ArrayLike, NDArray
 
 RESAMPLES = 10_000
 SEED = 20260909
+_DRAWS_AT_ONCE = 2**20
+
+
+def _blocks(n_patients: int, resamples: int, seed: int) -> Iterator[NDArray[np.int64]]:
+    """Whole resamples. The generator gives the same numbers however they are divided."""
+    random, rows = np.random.default_rng(seed), max(1, _DRAWS_AT_ONCE // n_patients)
+    for start in range(0, resamples, rows):
+        yield random.integers(0, n_patients, size=(min(rows, resamples - start), n_patients))
 
 
 @lru_cache(maxsize=8)
-def _draws(n_patients: int, resamples: int, seed: int) -> NDArray[np.int64]:
-    return np.random.default_rng(seed).integers(0, n_patients, size=(resamples, n_patients))
+def _kept_blocks(n_patients: int, resamples: int, seed: int) -> list[NDArray[np.int64]]:
+    return list(_blocks(n_patients, resamples, seed))
 
 
 def mean_with_interval(
@@ -24,6 +33,7 @@ def mean_with_interval(
     values = np.asarray(per_patient, dtype=np.float64)
     if len(values) < 2:
         return float(values[0]) if len(values) else np.nan, np.nan, np.nan
-    means = values[_draws(len(values), resamples, seed)].mean(axis=1)
+    blocks = _kept_blocks if len(values) * resamples <= 2 * _DRAWS_AT_ONCE else _blocks
+    means = np.concatenate([values[b].mean(axis=1) for b in blocks(len(values), resamples, seed)])
     low, high = np.percentile(means, [2.5, 97.5])
     return float(values.mean()), float(low), float(high)
