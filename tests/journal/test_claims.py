@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from graybench.errors import InputError
 from graybench.journal import claims
+from graybench.journal.interrupts import Terminated
 from graybench.journal.lines import append_line, read_lines
 from graybench.journal.slots import slot
 from graybench.journal.store import Journal, changed_terms
@@ -107,6 +108,31 @@ def test_an_exception_keeps_the_steps_before_it(journal):
         raise KeyboardInterrupt
     entry = journal.entry("s", "a")
     assert (entry.status, kinds(entry)) == ("interrupted", ["claim", "request"])
+
+
+@pytest.mark.parametrize(
+    ("events", "status"),
+    [(["launch", "step"], "interrupted"), (["request"], "interrupted"), (["result"], "finished")],
+)
+def test_sigterm_leaves_nothing_to_resume_that_would_be_done_twice(journal, events, status):
+    with pytest.raises(Terminated), claiming(journal) as claim:
+        for event in events:
+            claim.append(event)
+        raise Terminated
+    assert journal.entry("s", "a").status == status
+
+
+def test_a_suspended_attempt_outlives_a_successor_that_dies_before_its_own_first_call(journal):
+    done = ["request", "reply", "cost"]
+    with pytest.raises(Terminated), claiming(journal) as claim:
+        for event in done:
+            claim.append(event)
+        raise Terminated
+    with pytest.raises(MemoryError), claiming(journal):
+        raise MemoryError
+    with claiming(journal) as claim:
+        assert [event["event"] for event in claim.carried] == done
+    assert (claim.entry.path.name, kinds(claim.entry)) == ("a.3.jsonl", ["claim", *done])
 
 
 def test_a_released_claim_is_kept_but_binds_nobody(journal):

@@ -114,7 +114,7 @@ class Journal:
                     raise InputError(f"{self.folder}: for {series}, {'; '.join(changes)}")
                 entry = self._current(series, name)
                 carried = self._suspended_events(series, name, key := checksum(identity))
-                line = {"event": "claim", "time": now(), "key": key, **identity}
+                line: Json = {"event": "claim", "time": now(), "key": key, **identity}
                 line |= {"owner": owner, "facts": facts, "carried": len(carried)}
                 won = create_once(entry.path, line, *carried)
             if won:

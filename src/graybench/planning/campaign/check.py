@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from graybench.errors import InputError
 from graybench.journal.endpoint_check import check_endpoint
+from graybench.journal.location import refuse_disposable
 from graybench.llm.prices import Prices
 from graybench.llm.probes import Needs
 from graybench.planning.campaign import refusals
@@ -54,7 +55,7 @@ class Check:
         refusals.refuse_lost_journal(survey)
         if not survey.terms:
             return Permit()
-        refusals.refuse_disposable_journal(survey)
+        refuse_disposable(self._plan.journal)
         refusals.refuse_other_source(survey)
         refusals.refuse_unmeant_rerun(survey)
         refusals.refuse_conflicts(survey)

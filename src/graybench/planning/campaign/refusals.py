@@ -1,7 +1,5 @@
 """Configs that would buy attempts twice, lose them, or pool those that differ."""
 
-from pathlib import Path
-
 from graybench.errors import InputError
 from graybench.planning.campaign.names import Series
 from graybench.planning.campaign.run_files import Receipt, receipts_folder
@@ -62,16 +60,6 @@ def refuse_unmeant_rerun(survey: Survey) -> None:
                     f"rerun: {label} is still set, and {series._replace(rerun='').name} has no "
                     "attempts to make again. Run it without `rerun`, or leave it out."
                 )
-
-
-def refuse_disposable_journal(survey: Survey) -> None:
-    folder = survey.plan.journal.folder
-    for disposable in (survey.plan.results.parent, Path(".snakemake")):
-        if folder.resolve().is_relative_to(disposable.resolve()):
-            raise InputError(
-                f"journal: {folder} lies in {disposable}/, which is safe to delete only as "
-                "long as the paid attempts are kept elsewhere. Choose a folder outside it."
-            )
 
 
 def refuse_lost_journal(survey: Survey) -> None:
