@@ -20,7 +20,7 @@ from graybench.consult.outcomes.design import Design
 from graybench.consult.outcomes.training import curve_table
 from graybench.consult.policies.scripted import constant
 from graybench.consult.run.endpoints import start_run
-from graybench.consult.run.receipts import closing_words, other_terms
+from graybench.consult.run.receipts import closing_words, other_terms, silent_turns
 from graybench.consult.run.train_job import run_training
 from graybench.errors import InputError
 from tests.consult.test_cohort_notes import Reader
@@ -29,6 +29,14 @@ from tests.support.model_server import ModelServer, Raw, completion, error
 from tests.support.workflow import ROOT
 
 PRICES = {"usd_per_million_input": 0, "usd_per_million_output": 1000}
+JOB = """
+import signal
+from graybench.journal.interrupts import catching_sigterm
+from {module} import ConsultCampaign
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell ignores it
+with catching_sigterm():
+    ConsultCampaign(**{config}).run()
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -140,23 +148,46 @@ def test_an_outage_in_mid_episode_costs_no_episode(campaign, server):
     assert len(server.requests) == 8 and bought_once(server)
 
 
+def test_an_endpoint_that_always_fails_late_does_not_burn_the_schedule(campaign, server):
+    server.script = lambda r: ASK if len(r["messages"]) == 2 else error(500)
+    campaign.config["max_patients"] = 6
+    rows = campaign.run()["m"]
+    assert statuses(rows) == {"policy_failed": 5, "unstarted": 1}
+    assert all("server_error" in row.failure and row.reward is None for row in rows)
+    server.script = two_turns
+    assert statuses(campaign.run()["m"]) == {"policy_failed": 5, "judged": 1}
+
+
 @pytest.mark.parametrize(
-    ("second_turn", "failure"),
+    ("reply", "cause"),
     [
-        (lambda request: error(500), "server_error"),
         (lambda request: Raw(completion(request, "", "length")), "reply_tokens.policy"),
+        (lambda request: Raw(completion(request, "", "content_filter")), "content_filter"),
     ],
 )
-def test_an_endpoint_that_always_fails_late_does_not_burn_the_schedule(
-    campaign, server, second_turn, failure
+def test_a_models_own_silence_is_scored_and_does_not_burn_the_schedule(
+    campaign, server, reply, cause
 ):
-    server.script = lambda r: ASK if len(r["messages"]) == 2 else second_turn(r)
-    campaign.config["max_patients"] = 8
-    rows = campaign.run()["m"]
-    assert statuses(rows) == {"policy_failed": 5, "unstarted": 3}
-    assert all(failure in row.failure and row.reward is None for row in rows)
-    server.script = two_turns
-    assert statuses(campaign.run()["m"]) == {"policy_failed": 5, "judged": 3}
+    server.script = reply
+    campaign.config |= {"max_patients": 6, "rules": {"max_turns": 1}}
+    *scored, waiting = campaign.run()["m"]
+    assert [row.reward for row in scored] == [pytest.approx(-0.6)] * 5
+    assert waiting.status == "unstarted" and cause in waiting.failure
+    (words,) = silent_turns(campaign.plan())
+    assert words.startswith("m said nothing in 5 turns") and cause in words
+
+
+@pytest.mark.parametrize(("tokens", "status"), [(1500, "judged"), (100, "policy_failed")])
+def test_a_model_that_loops_is_scored_but_a_cut_prompt_fails(
+    campaign, server, judge, tokens, status
+):
+    def counting(text):
+        usage = {"prompt_tokens": tokens, "completion_tokens": 500}
+        return lambda request: Raw(completion(request, text, usage=usage))
+
+    server.script, judge.script = counting("=" * 8000 + " recommendation" * 500), counting(VERDICT)
+    campaign.config |= {"max_patients": 1, "rules": {"max_turns": 2}, "judge": "j"}
+    assert statuses(campaign.run()["m"]) == {status: 1}
 
 
 def test_blank_and_cut_off_replies_are_turns(campaign, server):
@@ -171,22 +202,26 @@ def test_blank_and_cut_off_replies_are_turns(campaign, server):
     assert not server.refusals
 
 
-def test_kill_9_loses_only_the_call_in_flight(campaign, server):
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_only_kill_9_loses_the_call_in_flight(campaign, server, sent):
     def fatal(request):
         if len(server.requests) == 4:
-            os.kill(process.pid, signal.SIGKILL)
-            time.sleep(0.05)
+            os.kill(process.pid, sent)
+            time.sleep(0.3)
         return two_turns(request)
 
     server.script = fatal
-    code = f"from {ConsultCampaign.__module__} import *; ConsultCampaign(**{campaign.config}).run()"
     process = subprocess.Popen(
-        [sys.executable, "-c", code], env=os.environ | {"PYTHONPATH": str(ROOT)}
+        [sys.executable, "-c", JOB.format(module=ConsultCampaign.__module__, **vars(campaign))],
+        env=os.environ | {"PYTHONPATH": str(ROOT)},
+        stderr=subprocess.DEVNULL,
     )
-    assert process.wait(60) == -signal.SIGKILL
+    assert process.wait(60) in (-sent, 128 + sent) and len(server.requests) == 4
     rows = campaign.run()["m"]
-    assert [row.status for row in rows] == ["judged", "policy_failed", "judged", "judged"]
-    assert rows[1].failure.startswith("interrupted") and len(rows[1].trajectory.turns) == 1
+    if sent == signal.SIGKILL:
+        lost = rows.pop(1)
+        assert lost.failure.startswith("interrupted") and len(lost.trajectory.turns) == 1
+    assert {row.status for row in rows} == {"judged"}
     assert len(server.requests) == 8 and bought_once(server)
 
 

@@ -9,7 +9,7 @@ from graybench.consult.run.endpoints import start_run
 from graybench.consult.run.episode_log import steps_folder
 from graybench.consult.run.extra import require_extra
 from graybench.consult.run.plan import ConsultPlan
-from graybench.consult.run.receipts import closing_words, other_terms, unstarted_in
+from graybench.consult.run.receipts import closing_words, other_terms, silent_turns, unstarted_in
 from graybench.consult.run.terms import (
     fingerprint,
     free_terms,
@@ -117,5 +117,5 @@ onstart:
 
 
 onsuccess:
-    for words in filter(None, [*other_terms(plan), closing_words(plan)]):
+    for words in filter(None, [*other_terms(plan), *silent_turns(plan), closing_words(plan)]):
         print(f"\n{ERROR_PREFIX}{words}", file=sys.stderr)

@@ -57,6 +57,11 @@ class EpisodeLog:
         return self._steps[-1].get("failure", "") if self._steps else ""
 
     @property
+    def silences(self) -> list[str]:
+        """For each turn, why the model's call gave no text; empty if the model did reply."""
+        return [step.get("silence", "") for step in self._steps if "turn" in step]
+
+    @property
     def has_begun(self) -> bool:
         return bool(self._steps)
 
@@ -64,10 +69,12 @@ class EpisodeLog:
     def has_ended(self) -> bool:
         return bool(self.failure) or self.episode.done
 
-    def respond(self, response: str, mediator: Mediator) -> None:
+    def respond(self, response: str, mediator: Mediator, silence: str = "") -> None:
         episode = self.episode
         advance([episode], [response], mediator)
-        self._add({"turn": episode.trajectory.turns[-1].model_dump(mode="json")})
+        self._add(
+            {"turn": episode.trajectory.turns[-1].model_dump(mode="json"), "silence": silence}
+        )
 
     def fail(self, failure: str) -> None:
         self._add({"failure": failure})

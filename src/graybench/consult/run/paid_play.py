@@ -19,9 +19,10 @@ from graybench.consult.run.purchases import CutOff
 from graybench.consult.run.series import judge_purchases, policy_purchases
 from graybench.journal.chat import AttemptFailed
 from graybench.journal.gate import MAX_FAULTS_IN_A_ROW, Unstarted
+from graybench.llm.failures import MODEL_KINDS
 
 _NO_TEXT = "(no response)"  # strict servers refuse a history that holds an empty message
-_ALL_HIDDEN = "it said nothing before the cap; a model that reasons needs more reply_tokens.policy"
+_ADVICE = {"output_limit": " (a model that reasons needs more reply_tokens.policy)"}
 
 
 class PaidPlay:
@@ -43,9 +44,9 @@ class PaidPlay:
             with ThreadPoolExecutor(self._purchases.threads) as pool:
                 plays = list(pool.map(self._finish, logs))
         unstarted = Counter(play.failure for play in plays if play.status == "unstarted")
-        return Plays(plays=plays), Receipt(
-            series=self._purchases.stored_series, unstarted=unstarted
-        )
+        silences = Counter(cause for log in logs for cause in log.silences if cause)
+        series = self._purchases.stored_series
+        return Plays(plays=plays), Receipt(series=series, unstarted=unstarted, silences=silences)
 
     def _finish(self, log: EpisodeLog) -> Play:
         if log.has_ended:
@@ -55,7 +56,7 @@ class PaidPlay:
                 self._take_turn(log)
         except Unstarted as cause:
             return log.play(str(cause))
-        self._count(log.failure)
+        self._count(log.failure or log.silences[-1])
         self._judge_at_once(log)
         return log.play("")
 
@@ -66,13 +67,14 @@ class PaidPlay:
         ]
         try:
             reply = self._purchases.ask(messages, folder=log.folder, seed=log.replicate)
-        except CutOff as cut:  # the cap ends a turn, as it does for a local model
-            if cut.text.strip():
-                log.respond(cut.text, self._mediator)
-            else:
-                log.fail(f"{cut.kind}: {_ALL_HIDDEN}")
         except AttemptFailed as failure:
-            log.fail(str(failure))
+            if failure.kind not in MODEL_KINDS:
+                log.fail(str(failure))
+                return
+            # The model's own failure spends the turn: a missing episode would flatter it.
+            text = failure.text if isinstance(failure, CutOff) else ""
+            silence = "" if text.strip() else failure.kind + _ADVICE.get(failure.kind, "")
+            log.respond(text, self._mediator, silence)
         else:
             log.respond(reply.text, self._mediator)
 
@@ -81,7 +83,7 @@ class PaidPlay:
         with self._lock:
             self._failures_in_a_row = self._failures_in_a_row + 1 if failure else 0
             if self._failures_in_a_row == MAX_FAULTS_IN_A_ROW:
-                cause = f"{MAX_FAULTS_IN_A_ROW} episodes failed in a row, the last with {failure}"
+                cause = f"{MAX_FAULTS_IN_A_ROW} episodes in a row ended in failure: {failure}"
                 self._purchases.withheld = self._purchases.withheld or cause
 
     def _judge_at_once(self, log: EpisodeLog) -> None:

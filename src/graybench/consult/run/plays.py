@@ -29,3 +29,5 @@ class Receipt(StoredRecord):
     """Set if the job's output holds something of this series."""
     unstarted: dict[str, int] = {}
     """How many episodes each cause left undone."""
+    silences: dict[str, int] = {}
+    """How many of a model's turns each cause left without text."""

@@ -1,6 +1,7 @@
 """Paid calls, one journal entry each, filed by their content: a repeated question costs nothing."""
 
 import itertools
+import re
 import threading
 import time
 from collections.abc import Sequence
@@ -22,9 +23,11 @@ from graybench.llm.prices import worst_case_usd
 from graybench.llm.reply import Reply
 from graybench.llm.request import build_request
 from graybench.llm.truncation import prompt_looks_cut
+from graybench.llm.usage import Usage
 from graybench.records import checksum
 
 _POLL_S = 0.05
+_LOOP = re.compile(r"(.{1,40}?)\1{2,}", re.DOTALL)
 
 
 class CutOff(AttemptFailed):
@@ -134,6 +137,14 @@ def _reply_in(entry: Entry, messages: Sequence[Json]) -> Reply:
         exchange = Exchange(**next(e["exchange"] for e in events if e["event"] == "reply"))
         text = text_at(exchange.parsed_body(), "choices", 0, "message", "content")
         raise CutOff(failure.detail, text or "") from None
-    if prompt_looks_cut({"messages": messages}, reply.usage):
+    if _prompt_was_cut(messages, reply.usage):
         raise AttemptFailed("prompt_cut", "the server read only a part of the prompt")
     return reply
+
+
+def _prompt_was_cut(messages: Sequence[Json], usage: Usage) -> bool:
+    """A model that loops on one long token leaves many characters in few tokens, and no cut."""
+    if not prompt_looks_cut({"messages": messages}, usage):
+        return False
+    without_loops = [{"content": _LOOP.sub(r"\1", text_at(m, "content") or "")} for m in messages]
+    return prompt_looks_cut({"messages": without_loops}, usage)

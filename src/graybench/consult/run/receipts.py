@@ -1,17 +1,31 @@
-"""What a run has left undone, from its jobs' receipts."""
+"""What a run says as it ends, from the journal and its jobs' receipts."""
 
 from graybench.consult.run.entrants import PERSON
 from graybench.consult.run.plan import ConsultPlan
 from graybench.consult.run.plays import Receipt
 from graybench.consult.run.terms import policy_terms
+from graybench.printing import counted
 
 _UNDONE = {"train": "training stopped", "play": "{} to play", "judge": "{} to judge"}
 _MAX_LINES = 20
 
 
-def unstarted_in(plan: ConsultPlan, stage: str, name: str) -> dict[str, int]:
+def _receipt(plan: ConsultPlan, stage: str, name: str) -> Receipt:
     path = plan.receipt_path(stage, name)
-    return Receipt.read(path).unstarted if path.exists() else {}
+    return Receipt.read(path) if path.exists() else Receipt()
+
+
+def unstarted_in(plan: ConsultPlan, stage: str, name: str) -> dict[str, int]:
+    return _receipt(plan, stage, name).unstarted
+
+
+def silent_turns(plan: ConsultPlan) -> list[str]:
+    """They lower a score, and a setting may be to blame."""
+    return [
+        f"{name} said nothing in {counted(count, 'turn')}, scored as invalid: {cause}."
+        for name in plan.entrants
+        for cause, count in _receipt(plan, "play", name).silences.items()
+    ]
 
 
 def other_terms(plan: ConsultPlan) -> list[str]:
