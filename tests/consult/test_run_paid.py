@@ -255,6 +255,24 @@ def test_other_patients_under_the_same_ids_are_refused(campaign):
     assert statuses(campaign.run("scripted")["m"]) == {"unstarted": 4}
 
 
+def test_an_edited_one_liner_is_refused_until_a_label_has_played_it(campaign, server):
+    cohort = generated_cohort(3, 0)
+    cohort.write("records.json")
+    campaign.config["cohort"] = {"source": "records", "path": "records.json"}
+    campaign.config["records_may_go_to"] = ["m"]
+    campaign.run()
+    edited = cohort.patients[0].replace(one_liner="A patient with colon cancer.")
+    cohort.replace(patients=[edited, *cohort.patients[1:]]).write("records.json")
+    with pytest.raises(InputError, match=f"on another record of {edited.id}"):
+        campaign.run()
+    campaign.config["rerun"] = "again"
+    campaign.run()
+    del campaign.config["rerun"]
+    rows = campaign.run()
+    assert statuses(rows["m"]) == {"judged": 2, "unstarted": 1}
+    assert statuses(rows["m@again"]) == {"judged": 3} and len(server.requests) == 12
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

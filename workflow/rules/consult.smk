@@ -82,7 +82,8 @@ def policy_stamps(script, name):
     if stage != "train":
         uses += [SCHEDULE, plan.replicates(entrant)]
     if stage == "judge":
-        uses += [judge_terms(settings), settings.judge_model and plan.rerun, played(name)]
+        retry_label = settings.judge_model and plan.retry_label("judge")
+        uses += [judge_terms(settings), retry_label, played(name)]
     return [
         stamp(f"{script}/{name}", script=script, files=sorted(PROMPTS.glob("*.md")), uses=uses),
         *rerun_stamp(f"unstarted/{stage}/{name}", unstarted_in(plan, stage, name)),

@@ -29,7 +29,7 @@ rule consult_cohort:
             uses=[
                 COHORT_SETTINGS,
                 COHORT_FILES,
-                settings.notes_model and [notes_terms(settings), plan.rerun],
+                settings.notes_model and [notes_terms(settings), plan.retry_label("notes")],
             ],
         ),
     output:

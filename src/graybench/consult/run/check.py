@@ -12,6 +12,7 @@ from graybench.consult.run.entrants import Entrant
 from graybench.consult.run.episode_log import logs_of
 from graybench.consult.run.lazy_encoder import lazy_mediator, load_now
 from graybench.consult.run.plan import ConsultPlan
+from graybench.consult.run.privacy import keep_private
 from graybench.consult.run.receipts import unstarted_in
 from graybench.consult.run.series import judge_purchases, notes_purchases, policy_purchases
 from graybench.errors import InputError
@@ -37,7 +38,7 @@ class Check:
         plan, settings = self.plan, self.plan.settings
         guards.refuse_lost_journal(plan)
         guards.refuse_namesakes(plan)
-        guards.keep_private(plan)
+        keep_private(plan)
         if not settings.used_endpoints:
             return {}
         refuse_disposable(plan.journal)
@@ -93,7 +94,7 @@ class Check:
             return 0 if self.plan.journal.first_entry(entrant.series) else None
         logs = logs_of(self.plan, entrant, self.cohort)
         guards.refuse_changed_records(self.plan, entrant, logs)
-        return sum(not log.has_ended for log in logs)
+        return sum(log.is_playable for log in logs)
 
     def _has_verdicts_left(self) -> bool:
         """Whether some policy has yet to be judged in full by this judge."""

@@ -20,14 +20,12 @@ from graybench.records import checksum
 
 
 class EpisodeLog:
-    def __init__(
-        self, journal: Journal, series: str, replicate: int, patient: Patient, rules: Rules
-    ) -> None:
+    def __init__(self, plan: ConsultPlan, series: str, replicate: int, patient: Patient) -> None:
         self.replicate, self.patient = replicate, patient
         self.folder = f"{replicate}/{checksum(patient.id)[:16]}"  # an id may be any text
-        self._journal, self._rules = journal, rules
+        self._journal, self._settings = plan.journal, plan.settings
         self._kind = f"episodes/{series}/{self.folder}"
-        steps = (document["content"] for document in journal.frozen(self._kind))
+        steps = (document["content"] for document in plan.journal.frozen(self._kind))
         self._steps = sorted(steps, key=lambda step: step["number"])
 
     @property
@@ -36,13 +34,21 @@ class EpisodeLog:
         return {
             "patient": self.patient.id,
             "one_liner": self.patient.one_liner,
+            "one_liner_style": self._settings.cohort.one_liner,
             "record": checksum(record),
-            "rules": self._rules.model_dump(),
+            "rules": self._settings.rules.model_dump(),
         }
 
     @property
     def is_of_another_record(self) -> bool:
-        return bool(self._steps) and self._steps[0]["record"] != self._subject["record"]
+        """An edited one-liner counts. Another style of one is a term of the whole series."""
+        if not self._steps:
+            return False
+        then, now = self._steps[0], self._subject
+        has_same_style = then["one_liner_style"] == now["one_liner_style"]
+        return then["record"] != now["record"] or (
+            has_same_style and then["one_liner"] != now["one_liner"]
+        )
 
     @property
     def episode(self) -> Episode:
@@ -68,6 +74,10 @@ class EpisodeLog:
     @property
     def has_ended(self) -> bool:
         return bool(self.failure) or self.episode.done
+
+    @property
+    def is_playable(self) -> bool:
+        return not (self.has_ended or self.is_of_another_record)
 
     def respond(self, response: str, mediator: Mediator, silence: str = "") -> None:
         episode = self.episode
@@ -107,7 +117,7 @@ def logs_of(plan: ConsultPlan, entrant: Entrant, cohort: Cohort) -> list[Episode
     """Replicate by replicate, so that a run that is cut short has covered the most patients."""
     patients = plan.patients(cohort)
     return [
-        EpisodeLog(plan.journal, entrant.series, replicate, patient, plan.settings.rules)
+        EpisodeLog(plan, entrant.series, replicate, patient)
         for replicate in plan.replicates(entrant)
         for patient in patients
     ]

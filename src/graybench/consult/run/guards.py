@@ -1,4 +1,4 @@
-"""Keep a run from buying something twice, pooling what differs, or losing or exposing data."""
+"""Keep a run from buying something twice, pooling what differs, or losing data."""
 
 from graybench.consult.run.entrants import Entrant
 from graybench.consult.run.episode_log import EpisodeLog
@@ -8,15 +8,6 @@ from graybench.consult.run.purchases import Purchases
 from graybench.consult.run.terms import policy_terms
 from graybench.errors import InputError
 from graybench.journal.store import changed_terms
-
-
-def keep_private(plan: ConsultPlan) -> None:
-    """Close the folders that will hold records to others: once, so that a user can undo it."""
-    for folder in (plan.results, plan.journal.folder) if plan.settings.has_own_patients else ():
-        if not (marker := folder / ".private").exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            folder.chmod(0o700)
-            marker.touch()
 
 
 def refuse_namesakes(plan: ConsultPlan) -> None:
@@ -101,7 +92,16 @@ def refuse_changed_service(plan: ConsultPlan, purchases: Purchases) -> None:
 
 
 def refuse_changed_records(plan: ConsultPlan, entrant: Entrant, logs: list[EpisodeLog]) -> None:
-    if changed := [log.patient.id for log in logs if log.is_of_another_record]:
+    """Unless a rerun has met those patients as they now are."""
+    siblings = [e.series for e in plan.entrants.values() if e.alias == entrant.alias]
+
+    def was_replayed(log: EpisodeLog) -> bool:
+        others = (EpisodeLog(plan, series, log.replicate, log.patient) for series in siblings)
+        return any(other.has_begun and not other.is_of_another_record for other in others)
+
+    outdated = [log for log in logs if log.is_of_another_record]
+    if outdated and not any(map(was_replayed, outdated)):
+        changed = [log.patient.id for log in outdated]
         raise InputError(
             f"cohort: {plan.journal.folder} holds episodes of {entrant.name} on another record of "
             f"{changed[0]} ({len(set(changed))} such patients). Undo the change, or add `--config "

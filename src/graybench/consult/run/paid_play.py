@@ -39,7 +39,7 @@ class PaidPlay:
             plays = [log.play(self._purchases.withheld) for log in logs]
         else:
             refuse_changed_records(self._plan, self._entrant, logs)
-            if not all(log.has_ended for log in logs):
+            if any(log.is_playable for log in logs):
                 load_now(self._mediator)
             with ThreadPoolExecutor(self._purchases.threads) as pool:
                 plays = list(pool.map(self._finish, logs))
@@ -49,7 +49,7 @@ class PaidPlay:
         return Plays(plays=plays), Receipt(series=series, unstarted=unstarted, silences=silences)
 
     def _finish(self, log: EpisodeLog) -> Play:
-        if log.has_ended:
+        if not log.is_playable:
             return log.play("")
         try:
             while not log.has_ended:

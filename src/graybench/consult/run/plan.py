@@ -66,6 +66,10 @@ class ConsultPlan:
     def is_chosen(self, name: str) -> bool:
         return self.settings.only is None or name in self.settings.only
 
+    def retry_label(self, role: str) -> str:
+        """The label under which the failed calls of `judge` or `notes` are bought once more."""
+        return self.rerun if self.uses_models and self.is_chosen(role) else ""
+
     def may_play(self, entrant: Entrant) -> bool:
         """Whether this run may make new episodes of it."""
         if entrant.kind == "human" or self.redraws_only:

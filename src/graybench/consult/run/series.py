@@ -49,5 +49,5 @@ def _service(plan: ConsultPlan, role: str, alias: str, terms: Json, tokens: int)
         terms,
         tokens,
         withheld="" if plan.uses_models else _NO_MODELS,
-        retry_label=plan.rerun if plan.uses_models and plan.is_chosen(role) else "",
+        retry_label=plan.retry_label(role),
     )

@@ -6,9 +6,9 @@ from graybench.consult.policies.terminal import ask_person, briefing
 from graybench.consult.run.cohort_job import stored_cohort
 from graybench.consult.run.entrants import PERSON, Entrant
 from graybench.consult.run.episode_log import logs_of, steps_folder
-from graybench.consult.run.guards import keep_private
 from graybench.consult.run.lazy_encoder import lazy_mediator, load_now
 from graybench.consult.run.plan import ConsultPlan
+from graybench.consult.run.privacy import keep_private
 from graybench.consult.run.terms import environment_terms
 from graybench.errors import InputError
 from graybench.journal.location import refuse_disposable
