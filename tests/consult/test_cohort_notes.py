@@ -57,7 +57,7 @@ class Reader:
 
 def build(folder, reader):
     settings = CohortSettings(source="notes", path=str(folder), notes_model="in-house")
-    return build_cohort(settings, lambda: reader, threads=2)
+    return build_cohort(settings, reader, threads=2)
 
 
 def write(folder, patients, notes):

@@ -60,9 +60,7 @@ def test_what_a_recommendation_commits_to(text):
 def test_naming_several_treatments_commits_to_none(names, joint):
     text = joint.join(names)
     assert {option.name for option in read_options(text)} == set(names)
-    regimen = read_regimen(text)
-    assert regimen.hedged
-    assert not regimen.name
+    assert not read_regimen(text).name
 
 
 @given(st.lists(st.sampled_from([*" ".join(READINGS).split(), "±", "\n", "(", "é"])))

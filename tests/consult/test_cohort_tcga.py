@@ -85,7 +85,7 @@ def test_treatments_given_by_stage(cohort):
     table = [[counts[stage, name] for name in backbones] for stage in ("I", "II", "III", "IV")]
     assert table == [[0, 0, 1, 2, 0], [16, 0, 0, 0, 3], [52, 4, 1, 11, 7], [17, 1, 9, 1, 3]]
     assert round(100 * sum(row[0] for row in table) / len(given)) == 66
-    assert Counter(s for s, regimen in given if regimen.antibodies) == {"II": 1, "III": 3, "IV": 13}
+    assert Counter(s for s, r in given if "bevacizumab" in r.drugs) == {"II": 1, "III": 3, "IV": 13}
 
 
 def test_guideline_situations(cohort):

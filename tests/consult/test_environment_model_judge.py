@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from graybench.consult.environment.model_judge import ModelJudge, judge_messages
+from graybench.consult.environment.model_judge import ask_judge, judge_messages
 from graybench.consult.environment.verdict import JudgeFailure, Verdict
 from graybench.journal.chat import reply_or_raise
 from graybench.llm.client import Client
@@ -30,7 +30,7 @@ class ServerChat:
 def judged(*replies, trajectory=FINISHED):
     waiting = iter(replies)
     with ModelServer(lambda request: next(waiting)) as server:
-        outcome = ModelJudge(lambda *_: ServerChat(server))(trajectory, PATIENT, "given")
+        outcome = ask_judge(ServerChat(server), trajectory, PATIENT, "given")
     return outcome, server.requests
 
 

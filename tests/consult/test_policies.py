@@ -8,7 +8,7 @@ from graybench.consult.environment.reward import reward
 from graybench.consult.environment.rule_judge import rule_judge
 from graybench.consult.environment.settings import Rules
 from graybench.consult.policies.scripted import constant, guideline
-from graybench.consult.policies.terminal import person
+from graybench.consult.policies.terminal import ask_person
 from tests.consult.consultations import MEDIATOR, ONE_LINER, ask, patient, played, recommend
 
 
@@ -58,7 +58,7 @@ def test_a_person_plays_the_episode_that_a_model_would(monkeypatch, capsys):
     who = patient(notes="a\x1b[2Jb")
     typed = ["stage", "pathology notes", "", "", "", "", "", "FOLFOX", "Stage III"]
     monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed) + "\n"))
-    (trajectory,) = play([who], person, MEDIATOR, Rules())
+    (trajectory,) = play([who], lambda each: [ask_person(*each)], MEDIATOR, Rules())
     expected = played(who, ask("stage", "pathology notes"), recommend("FOLFOX", "Stage III"))
     assert trajectory == expected.trajectory
     shown = capsys.readouterr().out

@@ -10,14 +10,9 @@ from graybench.consult.run.episode_log import steps_folder
 from graybench.consult.run.extra import require_extra
 from graybench.consult.run.plan import ConsultPlan
 from graybench.consult.run.receipts import closing_words, other_terms, silent_turns, unstarted_in
-from graybench.consult.run.terms import (
-    fingerprint,
-    free_terms,
-    judge_terms,
-    notes_terms,
-    policy_terms,
-)
+from graybench.consult.run.terms import free_terms, judge_terms, notes_terms, policy_terms
 from graybench.consult.settings import load_consult_settings
+from graybench.files import fingerprint
 
 try:
     settings = load_consult_settings(config)

@@ -19,7 +19,7 @@ from graybench.config_file import (
     validated,
     with_nulls,
 )
-from graybench.consult.cohort.patient import Track
+from graybench.consult.cohort.patient import PRIVATE_SOURCES, Track
 from graybench.consult.cohort.settings import CohortSettings
 from graybench.consult.environment.settings import MediatorSettings, Rules
 from graybench.consult.training.settings import Sampling, TrainingSettings
@@ -163,7 +163,7 @@ class ConsultSettings(Record):
 
     @property
     def has_own_patients(self) -> bool:
-        return self.cohort.source in ("notes", "records")
+        return self.cohort.source in PRIVATE_SOURCES
 
     @property
     def notes_model(self) -> str | None:

@@ -1,6 +1,5 @@
 """From the settings to a cohort, whatever its source."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from graybench.consult.cohort.charts import sheet_files
@@ -34,10 +33,8 @@ def input_files(settings: CohortSettings) -> list[Path]:
     return (record_files if settings.source == "records" else table_files)(_location(settings))
 
 
-def build_cohort(
-    settings: CohortSettings, new_chat: Callable[[], Chat] | None = None, threads: int = 1
-) -> Cohort:
-    """Never downloads. `new_chat` is for notes alone, and must lead to `settings.notes_model`."""
+def build_cohort(settings: CohortSettings, chat: Chat | None = None, threads: int = 1) -> Cohort:
+    """Never downloads. `chat` is for notes alone, and must lead to `settings.notes_model`."""
     seed, style = settings.split_seed, settings.one_liner
     if settings.source == "generated":
         return generated_cohort(settings.count, seed, style or "minimal")
@@ -45,9 +42,9 @@ def build_cohort(
         return tcga_cohort(read_tables(_location(settings)), seed, style or "minimal")
     if settings.source == "records":
         return ready_made_cohort(_location(settings), seed, style)
-    if new_chat is None:
+    if chat is None:
         raise ValueError("notes need a model to read them")
-    return notes_cohort(_location(settings), new_chat, threads, seed, style or "paper")
+    return notes_cohort(_location(settings), chat, threads, seed, style or "paper")
 
 
 def _location(settings: CohortSettings) -> Path:

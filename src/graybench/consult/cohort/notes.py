@@ -35,7 +35,7 @@ _CHART_RULES: dict[str, Callable[[Chart], bool]] = {
 
 def notes_cohort(
     folder: Path,
-    new_chat: Callable[[], Chat],
+    chat: Chat,
     threads: int = 1,
     split_seed: int = 0,
     style: OneLinerStyle = "paper",
@@ -51,16 +51,14 @@ def notes_cohort(
         attrition.append(AttritionStep(step=step, patients=len(done), dropped=list(failed)))
         return done
 
-    decisions = extract(
-        "The decision was extracted", charts, lambda c: extract_decision(c, new_chat())
-    )
+    decisions = extract("The decision was extracted", charts, lambda c: extract_decision(c, chat))
     decisions, steps = narrow(decisions, DECISION_RULES)
     attrition += steps
 
     def candidate(chart: Chart) -> Candidate:
         given = decisions[chart.id]
         assert given.plan_date  # a settled plan is not accepted without one
-        found = extract_record(chart, given.plan_date, new_chat())
+        found = extract_record(chart, given.plan_date, chat)
         one_liner = found.one_liner if style == "paper" else write_one_liner(found.record, style)
         subgroup = chart.subgroup or "all"
         return Candidate(chart.id, subgroup, one_liner, found.record, given, chart.split)

@@ -10,6 +10,7 @@ from graybench.records import Record, StoredRecord
 Track = Literal["guideline", "given"]
 Split = Literal["train", "validation", "test"]
 Source = Literal["tcga", "generated", "notes", "records"]
+PRIVATE_SOURCES = ("notes", "records")
 
 
 class Patient(Record):

@@ -75,8 +75,6 @@ class Regimen:
     drugs: frozenset[str] = frozenset()
     """Generic names of anticancer drugs. Leucovorin is left out."""
     observation: bool = False
-    hedged: bool = False
-    """The text left several treatments open, so it names none."""
 
     @property
     def backbone(self) -> str | None:
@@ -87,11 +85,6 @@ class Regimen:
     def additions(self) -> frozenset[str]:
         """Every drug that is not part of the backbone."""
         return self.drugs - BACKBONES.get(self.backbone or "", frozenset())
-
-    @property
-    def antibodies(self) -> frozenset[str]:
-        """Those against VEGF or EGFR."""
-        return self.drugs & ANTIBODIES
 
     @property
     def name(self) -> str:
@@ -106,7 +99,7 @@ OBSERVATION = Regimen(observation=True)
 def read_regimen(text: str) -> Regimen:
     """The one treatment that the text names; an empty one if it names none, or several."""
     options = read_options(text)
-    return options[0] if len(options) == 1 else Regimen(hedged=bool(options))
+    return options[0] if len(options) == 1 else Regimen()
 
 
 def read_options(text: str) -> list[Regimen]:

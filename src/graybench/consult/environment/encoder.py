@@ -6,8 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 
-from graybench.consult.environment.mediator import Mediator
-from graybench.consult.environment.settings import MediatorSettings
 from graybench.errors import InputError
 
 
@@ -33,7 +31,3 @@ class SentenceEncoder:
         return self._model.encode_document(
             list(texts), normalize_embeddings=True, show_progress_bar=False
         )
-
-
-def load_mediator(settings: MediatorSettings) -> Mediator:
-    return Mediator(SentenceEncoder(settings.model, settings.device), settings.min_similarity)

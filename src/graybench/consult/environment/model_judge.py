@@ -1,8 +1,6 @@
 """The three-axis judge that a language model plays."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
@@ -37,18 +35,6 @@ class _Reply(BaseModel):
     information_score: _Score
     regimen_score: _Score
     reasoning_score: _Score
-
-
-@dataclass(frozen=True)
-class ModelJudge:
-    """A `Judge` that opens one conversation for each episode."""
-
-    open_chat: Callable[[Trajectory, Patient, Track], Chat]
-
-    def __call__(
-        self, trajectory: Trajectory, patient: Patient, track: Track
-    ) -> Verdict | JudgeFailure:
-        return ask_judge(self.open_chat(trajectory, patient, track), trajectory, patient, track)
 
 
 def ask_judge(

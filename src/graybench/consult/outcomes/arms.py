@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 
+from graybench.consult.episodes import Status
 from graybench.consult.outcomes.episodes import AXES
 from graybench.consult.outcomes.names import KINDS
 
 ARM_COLUMNS = {"track": str, "policy": str, "kind": str}
 BEHAVIOUR = ("queries", "fields", "turns", "redundant_share", "rejected_queries", "invalid_turns")
 SCORES = ("reward", *AXES, "format", "complete")
-STATUSES = ("judged", "judge_failed", "policy_failed", "unstarted")
+STATUSES = get_args(Status)
 
 
 @dataclass(frozen=True, eq=False)

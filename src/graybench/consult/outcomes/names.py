@@ -28,7 +28,6 @@ SOURCES = {
     "notes": "own notes (patient data)",
     "records": "own records (patient data)",
 }
-PRIVATE_SOURCES = ("notes", "records")
 TRACKS = {"guideline": "Guideline", "given": "Treatment-given"}
 KINDS = {
     "trained": "Trained",

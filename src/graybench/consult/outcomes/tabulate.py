@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from graybench.consult.cohort.patient import Cohort
+from graybench.consult.cohort.patient import PRIVATE_SOURCES, Cohort
 from graybench.consult.episodes import EpisodeFile
 from graybench.consult.outcomes import cohort as cohort_tables
 from graybench.consult.outcomes import scores
@@ -13,7 +13,7 @@ from graybench.consult.outcomes.contrasts import BEHAVIOUR_MEASURES, contrast_ta
 from graybench.consult.outcomes.design import Design
 from graybench.consult.outcomes.episodes import episode_table, query_table
 from graybench.consult.outcomes.humans import human_table
-from graybench.consult.outcomes.names import PRIVATE_SOURCES, SOURCES
+from graybench.consult.outcomes.names import SOURCES
 from graybench.consult.outcomes.published import published_table
 from graybench.consult.outcomes.subgroups import subgroup_contrast_table, subgroup_table
 from graybench.consult.outcomes.training import curve_table, validation_table

@@ -1,7 +1,6 @@
 """A person at the terminal as a policy, with the information and the turns that a model has."""
 
 import unicodedata
-from collections.abc import Sequence
 
 from graybench.consult.environment.episode import Messages
 from graybench.consult.environment.parser import parse, write_response
@@ -10,11 +9,6 @@ HELP = """\
 Research benchmark, not for patient care.
 You need not type the tags. In each turn, give one query a line, and an empty line to send them.
 To recommend a treatment, leave the first query empty."""
-
-
-def person(conversations: Sequence[Messages]) -> list[str]:
-    """A `Policy`. Play one patient at a time, or their turns alternate."""
-    return [ask_person(messages) for messages in conversations]
 
 
 def briefing(system_prompt: str) -> str:

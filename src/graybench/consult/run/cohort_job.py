@@ -17,7 +17,7 @@ def cohort_of(plan: ConsultPlan, notes: Purchases | None) -> Cohort:
     if notes is None:
         return build_cohort(plan.settings.cohort)
     try:
-        return build_cohort(plan.settings.cohort, lambda: notes, notes.threads)
+        return build_cohort(plan.settings.cohort, notes, notes.threads)
     except Unstarted as cause:
         raise NotesUnread(
             f"cohort: {notes.alias} has not read all the notes: {cause}\n"

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from graybench.consult.cohort.patient import Cohort, Patient, Track
-from graybench.consult.environment.model_judge import ModelJudge
+from graybench.consult.environment.model_judge import ask_judge
 from graybench.consult.environment.reward import reward
 from graybench.consult.environment.rule_judge import LABEL, rule_judge
 from graybench.consult.environment.verdict import Judge, JudgeFailure
@@ -22,7 +23,7 @@ _LEFT_OUT = "it has not been played with these settings yet"
 
 def judge_of(purchases: Purchases | None) -> Judge:
     """A model judge raises Unstarted for a verdict that cannot be bought now."""
-    return ModelJudge(lambda *_: purchases) if purchases else rule_judge
+    return partial(ask_judge, purchases) if purchases else rule_judge
 
 
 def judge_policy(

@@ -3,7 +3,6 @@
 The names are stored in journals and shown to users, so they never change.
 """
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from graybench.consult.cohort.extraction import prompts
@@ -12,6 +11,7 @@ from graybench.consult.environment.wording import read_prompt, system_prompt
 from graybench.consult.run.entrants import Entrant
 from graybench.consult.settings import ConsultSettings
 from graybench.consult.training.settings import start_of
+from graybench.files import fingerprint
 from graybench.journal.lines import Json
 from graybench.records import checksum
 
@@ -74,12 +74,6 @@ def free_terms(settings: ConsultSettings, entrant: Entrant) -> Json:
     folders = [Path(folder) for folder in (entrant.local.model, entrant.local.adapter) if folder]
     files = fingerprint(path for folder in folders for path in folder.glob("*"))
     return terms | {"model": entrant.local, "files": files}
-
-
-def fingerprint(paths: Iterable[Path]) -> list[tuple[str, int, int]]:
-    """Changes when a file is edited or replaced, also by an older one."""
-    files = sorted(path for path in paths if path.is_file())
-    return [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
 
 
 def setting_of(settings: ConsultSettings, entrant: Entrant, cohort: Cohort) -> str:
