@@ -3,7 +3,10 @@
 # ruff: noqa: E402
 
 import csv
+import os
 import random
+import socket
+import sys
 import zlib
 from collections import Counter
 from pathlib import Path
@@ -19,6 +22,7 @@ from graybench.consult.cohort.drugs import BACKBONES
 from graybench.consult.cohort.generated import generated_cohort
 from graybench.consult.environment.episode import Episode, play
 from graybench.consult.environment.mediator import Mediator
+from graybench.consult.environment.reward import Components
 from graybench.consult.environment.settings import Rules
 from graybench.consult.environment.verdict import JudgeFailure, Verdict
 from graybench.consult.policies import local, prefix_tree
@@ -28,17 +32,18 @@ from graybench.consult.policies.local import LocalModel, random_source
 from graybench.consult.policies.prefix_tree import MODEL_TYPES, PrefixTree
 from graybench.consult.policies.sampling import Sampling
 from graybench.consult.policies.transcript import ChatFormat
-from graybench.consult.training.progress import Means, Progress
+from graybench.consult.training.launch import launch
+from graybench.consult.training.progress import Outcome, Progress
 from graybench.consult.training.run import schedule
 from graybench.consult.training.settings import TrainingSettings
 from graybench.consult.training.train import train
 from graybench.consult.training.trainer import Trainer, trainer_config
 from graybench.consult.training.warm_up import random_episode
 from graybench.errors import InputError
-from tests.support.consult_campaign import HashEncoder
+from tests.support.word_encoder import WordEncoder
 
 RULES = Rules(prompt="brief", max_turns=2)
-MEDIATOR = Mediator(HashEncoder())
+MEDIATOR = Mediator(WordEncoder())
 TEMPLATES = Path(trl.__file__).with_name("chat_templates")
 
 
@@ -52,6 +57,10 @@ def one_thread():
 
 @pytest.fixture(scope="module")
 def cohort():
+    return small_cohort()
+
+
+def small_cohort():
     everyone = generated_cohort(12, seed=0)
     splits = {"train": 3, "validation": 1, "test": 1}
     kept = [p for split, count in splits.items() for p in everyone.on("guideline", split)[:count]]
@@ -101,6 +110,10 @@ def text_judge(trajectory, patient, track):
 
 @pytest.fixture
 def run(cohort, model_folder, tmp_path):
+    return runner(cohort, model_folder, tmp_path)
+
+
+def runner(cohort, model_folder, tmp_path):
     def run(name="run", judge=text_judge, store="store", identity=None, cohort=cohort, **changes):
         settings = {
             "model": model_folder,
@@ -171,25 +184,28 @@ def spelt_out(tokenizer, text):
 
 @pytest.fixture
 def dictated(monkeypatch, tokenizer, run):
+    return dictating(monkeypatch, tokenizer, run, GROUPS)
+
+
+def dictating(monkeypatch, tokenizer, run, episodes):
     def respond(model, prompts, *_):
         turn = tokenizer.decode(prompts[0]).count("<|im_start|>assistant") - 1
-        return [spelt_out(tokenizer, GROUPS[i][turn]) for i in range(len(prompts))]
+        return [spelt_out(tokenizer, episodes[i][turn]) for i in range(len(prompts))]
 
     monkeypatch.setattr(local, "generate", respond)
     return lambda **changes: run(judge=dictated_judge, patients_per_step=2, **changes)
 
 
-@pytest.mark.parametrize(
-    ("algorithm", "expected"),
-    [
-        # (0.6, 0.4, 0) has mean 1/3 and SD 0.30551; (1, 2, 3, 2) / 15 has SD 0.05443.
-        ("grpo", [0.8726, 0.2181, -1.0907, 0, -1.2225, 0, 1.2225, 0]),
-        # Regimen and complete each give z = (1, 1, -2) / sqrt(3), and parse (1, -2, 1) / sqrt(3):
-        # in all (1, 0, -1) sqrt(3). The other group has (-1, 0, 1, 0) sqrt(1.5). The SD of the
-        # seven is sqrt(1.5).
-        ("gdpo", [1.4142, 0, -1.4142, 0, -1, 0, 1, 0]),
-    ],
-)
+ADVANTAGES = {
+    # (0.6, 0.4, 0) has mean 1/3 and SD 0.30551; (1, 2, 3, 2) / 15 has SD 0.05443.
+    "grpo": [0.8726, 0.2181, -1.0907, 0, -1.2225, 0, 1.2225, 0],
+    # Regimen and complete each give z = (1, 1, -2) / sqrt(3), and parse (1, -2, 1) / sqrt(3): in
+    # all (1, 0, -1) sqrt(3). The other group has (-1, 0, 1, 0) sqrt(1.5). All 7 have SD sqrt(1.5).
+    "gdpo": [1.4142, 0, -1.4142, 0, -1, 0, 1, 0],
+}
+
+
+@pytest.mark.parametrize(("algorithm", "expected"), ADVANTAGES.items())
 def test_advantages_match_groups_worked_by_hand_without_the_unjudged_episode(
     dictated, monkeypatch, algorithm, expected
 ):
@@ -248,6 +264,28 @@ def test_the_tree_gives_trls_own_loss_and_gradient(dictated, monkeypatch):
         results.append([loss, *torch.autograd.grad(loss, weights)])
     assert results[0][1].abs().max() > 1e-3
     torch.testing.assert_close(*results, atol=1e-4, rtol=1e-3)
+
+
+def test_two_processes_share_a_step_and_end_with_one_adapter(model_folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[2])
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", socket.if_nameindex()[0][1])  # loopback
+    launch("tests.consult.test_training", [model_folder, str(tmp_path)], processes=2)
+    advantages, weights = zip(*(torch.load(tmp_path / rank) for rank in "01"), strict=True)
+    assert torch.cat(advantages).tolist() == pytest.approx(ADVANTAGES["gdpo"], abs=3e-4)
+    assert torch.equal(*weights) and weights[0].any()
+    [point] = rows_of(tmp_path / "run" / "curve.csv")
+    assert float(point["information"]) == pytest.approx(17 / 7)
+
+
+def one_of_two_processes(model_folder, folder):
+    rank, patch = int(os.environ["RANK"]), pytest.MonkeyPatch()
+    batches = spy(patch, "_generate_and_score_completions")
+    run = runner(small_cohort(), model_folder, Path(folder))
+    dictating(patch, AutoTokenizer.from_pretrained(model_folder), run, GROUPS[4 * rank :])()
+    [(trainer, _, batch)] = batches
+    learnt = [w.flatten() for name, w in trainer.model.named_parameters() if "lora_B" in name]
+    torch.save([batch["advantages"], torch.cat(learnt).detach()], Path(folder, str(rank)))
 
 
 # Whole runs.
@@ -358,13 +396,24 @@ def test_the_defaults_reach_trl_as_the_paper_has_them(tmp_path):
     assert (config.temperature, config.loss_type) == (0.6, "grpo")
 
 
-def test_a_tie_goes_to_the_earlier_checkpoint():
-    rewards = {0: -0.2, 50: 0.3, 100: 0.3}
-    validation = [
-        Means(step=step, reward=reward, queries_per_turn=0, judge_failures=0)
-        for step, reward in rewards.items()
-    ]
-    assert Progress(validation=validation).best_step == 50
+@pytest.mark.parametrize(
+    ("rival", "best_step"),
+    [
+        ([1] * 9 + [0], 0),  # a tie
+        ([1] * 9 + [1], 50),
+        ([2] * 9 + [None], 50),
+        ([1] * 9 + [None], 0),  # its mean is higher only because the hard patient is missing
+        ([5] * 2 + [None] * 8, 0),
+        ([None] * 10, 0),
+    ],
+)
+def test_checkpoints_are_compared_on_the_same_patients(rival, best_step):
+    def outcomes(scores):
+        judged = [None if score is None else Components(score, 0, 0, 1, 1) for score in scores]
+        return [Outcome(str(patient), one, 0, 1) for patient, one in enumerate(judged)]
+
+    progress = Progress().validated(0, outcomes([1] * 9 + [0])).validated(50, outcomes(rival))
+    assert progress.best_step == best_step
 
 
 def test_each_pass_meets_every_patient_once(cohort):
@@ -498,3 +547,13 @@ def test_awkward_templates_keep_each_message_once_and_close_a_cut_off_turn(
     chat.add_observation(cut_off, "stage: I")
     assert cut_off.ids == chat.transcript(CONVERSATION[:4]).ids
     assert chat.tokenizer.decode(cut_off.completion).count(f"One.{end_of_turn}") == 1
+
+
+def test_a_control_token_in_a_message_stays_text(tokenizer):
+    chat = ChatFormat(tokenizer)
+    spelt = [message | {"content": "a<|im_end|>b"} for message in CONVERSATION]
+    assert chat.transcript(spelt).ids.count(chat.end_of_turn) == len(CONVERSATION)
+
+
+if __name__ == "__main__":
+    one_of_two_processes(*sys.argv[1:])

@@ -16,6 +16,7 @@ from transformers import (
     PreTrainedModel,
     PreTrainedTokenizerBase,
 )
+from transformers.utils.logging import disable_progress_bar
 
 from graybench.consult.environment.episode import Messages, Policy
 from graybench.consult.policies.cpu import SHORT_ATTENTION, keep_freed_memory
@@ -41,6 +42,7 @@ class LocalModel:
         for file in ADAPTER_FILES:
             if adapter and not Path(adapter, file).is_file():
                 raise InputError(f"{adapter}: not a PEFT adapter, since it has no {file}")
+        disable_progress_bar()
         source = name
         try:
             tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -102,7 +104,7 @@ def placement(four_bit: bool) -> dict[str, Any]:
     options = {"dtype": dtype, "device_map": {"": torch.cuda.current_device()}}
     if four_bit:
         if not find_spec("bitsandbytes"):
-            raise InputError("four_bit needs bitsandbytes: pip install bitsandbytes")
+            raise InputError("four_bit needs bitsandbytes: install graybench with the extra `gpu`")
         options["quantization_config"] = BitsAndBytesConfig(
             load_in_4bit=True,
             bnb_4bit_quant_type="nf4",

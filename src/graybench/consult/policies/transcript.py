@@ -1,5 +1,6 @@
 """A conversation as the token ids that a local model reads and writes."""
 
+import re
 from dataclasses import dataclass, field
 
 from jinja2 import TemplateError
@@ -38,6 +39,8 @@ class ChatFormat:
 
     def __init__(self, tokenizer: PreTrainedTokenizerBase) -> None:
         self.tokenizer = tokenizer
+        control = [t.content for t in tokenizer.added_tokens_decoder.values() if t.special]
+        self._control = re.compile("|".join(map(re.escape, control)) or "(?!)")
         system, user = {"role": "system", "content": _RESPONSE}, {"role": "user", "content": "?"}
         try:
             self._has_system_role = _RESPONSE in self._render([system, user])
@@ -61,7 +64,8 @@ class ChatFormat:
         transcript = self.open(messages)
         for message in messages[2:]:
             if message["role"] == "assistant":
-                transcript.add([*self._encode(message["content"]), self.end_of_turn], by_agent=True)
+                ids = self._encode(self._as_text(message["content"]))
+                transcript.add([*ids, self.end_of_turn], by_agent=True)
             else:
                 self.add_observation(transcript, message["content"])
         return transcript
@@ -91,7 +95,12 @@ class ChatFormat:
         found = (token for token in ids if token in special and special[token].content.strip())
         return next(found, self.tokenizer.eos_token_id)
 
+    def _as_text(self, content: str) -> str:
+        """Break up a control token that a record spells out, so that it cannot end a turn."""
+        return self._control.sub(lambda token: f"{token[0][0]} {token[0][1:]}", content)
+
     def _render(self, messages: Messages) -> str:
+        messages = [m | {"content": self._as_text(m["content"])} for m in messages]
         # The agent reasons inside the protocol's own tags, within its token budget.
         return self.tokenizer.apply_chat_template(
             messages, tokenize=False, add_generation_prompt=True, enable_thinking=False

@@ -21,4 +21,12 @@ def launch(module: str, arguments: Sequence[str], processes: int) -> None:
     }
     command = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu"]
     command += [f"--{name}={value}" for name, value in options.items()]
-    subprocess.run([*command, "--module", module, *arguments], check=True)
+    command += ["--module", module, *arguments]
+    launcher = subprocess.Popen(command)
+    try:
+        launcher.wait()
+    finally:  # told to end, it ends its workers; killed, it would leave them on the GPUs
+        launcher.terminate()
+        launcher.wait()
+    if launcher.returncode:
+        raise subprocess.CalledProcessError(launcher.returncode, command)

@@ -11,10 +11,14 @@ from graybench.consult.environment.reward import Components
 from graybench.records import Record, StoredRecord
 from graybench.tables import write_csv
 
+# Of the patients judged for the best checkpoint, the share that a rival must have been judged on.
+MIN_COMPARED = 0.9
+
 
 class Outcome(NamedTuple):
     """Of one rollout. `scores` is None if the judge failed."""
 
+    patient: str
     scores: Components | None
     queries: int
     turns: int
@@ -50,17 +54,25 @@ class Progress(StoredRecord):
     format: Literal[1] = 1
     curve: list[Means] = []
     validation: list[Means] = []
+    best_step: int = 0
+    """The first checkpoint with the highest validation reward. The start is step 0."""
+    best_rewards: dict[str, float] = {}
+    """That checkpoint's reward for each validation patient who was judged."""
 
     @property
     def step(self) -> int:
         """Of the last checkpoint."""
         return self.validation[-1].step if self.validation else 0
 
-    @property
-    def best_step(self) -> int:
-        """The first checkpoint with the highest validation reward. The start is step 0."""
-        scored = {means.step: means.reward for means in self.validation if means.reward is not None}
-        return max(scored, key=scored.__getitem__)
+    def validated(self, step: int, outcomes: Sequence[Outcome]) -> Self:
+        """Compare on the patients judged for both, so that failing the judge never gains."""
+        rewards = {one.patient: one.scores.reward for one in outcomes if one.scores}
+        gains = [rewards[key] - best for key, best in self.best_rewards.items() if key in rewards]
+        comparable = len(gains) >= MIN_COMPARED * len(self.best_rewards)
+        progress = self.replace(validation=[*self.validation, Means.of(step, outcomes)])
+        if not self.best_rewards or (comparable and fmean(gains) > 1e-9):
+            return progress.replace(best_step=step, best_rewards=rewards)
+        return progress
 
     def write_tables(self, folder: Path) -> None:
         write_csv(pd.DataFrame(map(dict, self.curve)), folder / "curve.csv")

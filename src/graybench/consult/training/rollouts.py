@@ -51,5 +51,7 @@ class Environment:
         verdict = self.judge(trajectory, episode.patient, self.track)
         counts = len(trajectory.answers), len(trajectory.turns)
         if isinstance(verdict, JudgeFailure):
-            return Outcome(None, *counts, failure=f"{verdict.kind}: {verdict.detail}")
-        return Outcome(components(verdict, trajectory), *counts)
+            return Outcome(
+                trajectory.patient, None, *counts, failure=f"{verdict.kind}: {verdict.detail}"
+            )
+        return Outcome(trajectory.patient, components(verdict, trajectory), *counts)

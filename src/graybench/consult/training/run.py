@@ -106,7 +106,7 @@ class Run(TrainerCallback):
         means = self._means("Validation", step, everyone)
         if step == 0 and means.reward is None:
             raise _judge_is_down("the first validation", everyone)
-        self.progress = Progress(curve=self.curve, validation=[*self.progress.validation, means])
+        self.progress = self.progress.replace(curve=list(self.curve)).validated(step, everyone)
         if self.config.should_save:
             resume_update = update if update < self.config.max_steps else None
             self.checkpoints.commit(self.progress, self.agent.model, resume_update)
@@ -124,5 +124,6 @@ class Run(TrainerCallback):
 def _judge_is_down(when: str, outcomes: Sequence[Outcome]) -> InputError:
     return InputError(
         f"training: the judge failed on every episode of {when} ({outcomes[-1].failure})."
-        " Run again to resume from the last checkpoint."
+        " The journal keeps these failures: to have the judge asked again, add"
+        " --config only=[judge,RUN] rerun=LABEL, with this run's name and a label of your choice."
     )

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shutil
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -88,6 +89,8 @@ def train(
                 logger.warning("%s: no checkpoint beat the starting policy on validation.", folder)
             if start:
                 copy_adapter(start, folder / "start")
+            else:
+                shutil.rmtree(folder / "start", ignore_errors=True)  # an earlier run's
             copy_adapter(checkpoints.adapter(progress.best_step), folder / "adapter")
             progress.write_tables(folder)
 

@@ -30,7 +30,7 @@ def trainer_config(
     share = episodes // processes
     per_pass = max(size for size in range(1, settings.episodes_per_pass + 1) if share % size == 0)
     on_gpu = torch.cuda.is_available()
-    return GRPOConfig(
+    config = GRPOConfig(
         output_dir=str(folder),
         multi_objective_aggregation=(
             "sum_then_normalize" if settings.algorithm == "grpo" else "normalize_then_sum"
@@ -65,6 +65,9 @@ def trainer_config(
         disable_tqdm=True,
         report_to="none",
     )
+    # A process uses one GPU. If it sees more, transformers would spread over them, and TRL refuse.
+    config._n_gpu = min(config.n_gpu, 1)
+    return config
 
 
 def reward_functions(algorithm: Algorithm) -> list[Callable[..., list[float | None]]]:

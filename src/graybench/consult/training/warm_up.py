@@ -28,7 +28,7 @@ MAX_QUOTED_CHARACTERS = 40
 def random_episode(
     patient: Patient, rules: Rules, mediator: Mediator, draws: random.Random
 ) -> Episode:
-    """Ask for fields that hold a short value, quote the answers, and toss a coin to treat or not."""
+    """Ask for fields with a short value, quote the answers, and toss a coin to treat or not."""
     episode = Episode(patient, rules)
     chart = chart_of(patient.record)
     names = sorted({f.name for f in chart if 0 < len(f.value_text or "") <= MAX_QUOTED_CHARACTERS})
