@@ -12,9 +12,10 @@ from graybench.consult.cohort.regimens import read_options
 # Written out here, so that the scan is not tested against its own vocabulary.
 GIVEAWAYS = {
     "FOLFOX": "FOLFOX|mFOLFOX6|FOLFOX-4|oxaliplatin|oxaliplatinum|oxalliplatin|Eloxatin®|5-FU|5FU|"
-    "5 FU|5\N{NON-BREAKING HYPHEN}FU|5-fluorouracil|flourouracil|Adrucil|leucovorin|folinic acid",
+    "5 FU|5\N{NON-BREAKING HYPHEN}FU|5-fluorouracil|flourouracil|Adrucil|leucovorin|folinic acid|"
+    "startFOLFOXtoday|a platinum doublet",
     "CAPOX": "CAPOX|CapeOx|Cape/Ox|XELOX|Xeloda|Xeloda™|capecitabine|capecitibine|capécitabine|"
-    "a fluoropyrimidine",
+    "a fluoropyrimidine|cape 1000 mg/m2|XelodaBID",
     "FOLFIRI + bevacizumab": "FOLFIRI|irinotecan|Camptosar|CPT-11|Avastin|Mvasi|bevacizumab-awwb|"
     "bev|bevacuzimab",
     "FOLFOXIRI + panitumumab": "FOLFIRINOX|Vectibix|anti-EGFR",
@@ -73,7 +74,7 @@ def test_everyday_words_and_other_drugs_raise_no_alarm():
     text = (
         "Folic acid, folate, ciprofloxacin, lovastatin, fluconazole, oxalate stones, rituximab. "
         "LV function normal; f/u in Cape Cod; 25 fu. Found at surveillance colonoscopy. "
-        "Admitted for observation. Diabetes, on no treatment."
+        "Admitted for observation. Diabetes, on no treatment. No platinum allergy. Pulse ox 98."
     )
     assert leaking_paths({}, "; ".join(GIVEAWAYS), text) == set()
     assert leaking_paths({"allergies": [{"allergen": "oxaliplatin"}]}, "FOLFIRI") == set()
@@ -85,6 +86,16 @@ def test_everyday_words_and_other_drugs_raise_no_alarm():
         ({"regimen": "FOLFOX", "reason_stopped": "5-FU toxicity"}, None),
         ({"regimen": "FOLFIRI", "date_last_dose": "2024-02-29"}, None),
         ({"regimen": "FOLFIRI", "date_last_dose": "2024-03-01"}, "regimen"),
+        ({"regimen": "FOLFIRI", "date_last_dose": "2024-01-05"}, None),
+        ({"regimen": "FOLFIRI", "date_last_dose": "Feb 2024"}, None),
+        ({"regimen": "FOLFIRI", "date_last_dose": "unknown"}, None),
+        ({"regimen": "FOLFIRI", "date_last_dose": "March 5, 2024"}, "regimen"),
+        ({"regimen": "FOLFIRI", "date_last_dose": "2024-03"}, "regimen"),
+        ({"regimen": "FOLFIRI", "date_last_dose": "02/03/2024"}, "regimen"),
+        ({"regimen": "FOLFIRI", "date_last_dose": "Not yet started"}, "regimen"),
+        ({"regimen": "FOLFIRI", "response": "To start next week"}, "regimen"),
+        ({"regimen": "FOLFIRI", "reason_stopped": "ongoing"}, "regimen"),
+        ({"regimen": "FOLFIRI as planned", "reason_stopped": "for planned surgery"}, None),
         ({"regimen": "FOLFIRI (planned)"}, "regimen"),
         ({"regimen": "CAPOX", "reason_stopped": "to switch to irinotecan"}, "reason_stopped"),
     ],

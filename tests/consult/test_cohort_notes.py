@@ -159,6 +159,10 @@ def test_dates_as_people_type_them(tmp_path, dates):
     [
         ("b,60,F,01/03/2024,02/04/2024,", "does not settle which is the day"),
         ("b,60,F,13/03/2024,04/25/2024,", "does not settle which is the day"),
+        ("b,60,F,Fri 01/03/2024,,", "does not settle which is the day"),
+        ("b,60,F,01 03 2024,,", "does not settle which is the day"),
+        ("b,60,F,01. 03. 2024,,", "does not settle which is the day"),
+        ("b,60,F,9:30 01/03/2024,,", "does not settle which is the day"),
         ("b,60,F,March 2024,,", "not a whole date"),
         ("b,60,F,45352,,", "not a whole date"),
         ("b,sixty,F,2024-03-01,,", "not an age"),

@@ -3,12 +3,17 @@
 import datetime
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from dateutil import parser
 
 from graybench.sheets import Sheet
 
-_YEAR_LAST = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d{2})(?!\d)")
+_YEAR_LAST = re.compile(
+    r"(?i)(?:(?:mon|tue|wed|thu|fri|sat|sun)\w*\W+|\d\d?:[\d:]+ ?(?:[ap]m)?\W+)*"
+    r"(\d{1,2})( ?[/.-] ?| )(\d{1,2})\2(\d{4}|\d{2})(?![\d:])"
+)
+_ISO = re.compile(r"\d{4}\D\d\d?\D\d")
 _UNLIKE_DEFAULTS = (datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 3))
 
 
@@ -20,6 +25,18 @@ def read_dates(sheet: Sheet, columns: Sequence[str]) -> list[list[datetime.date 
     month_first = any(second > 12 for _, second in numbers)
     order = day_first if day_first != month_first else None
     return [sheet.parse(column, lambda cell: _date(cell, order)) for column in columns]
+
+
+def latest_reading(text: str) -> datetime.date | None:
+    """The last day that a date in free text may mean: 31 March for "March 2024"."""
+    year_end, days = datetime.datetime(1900, 12, 31), []
+    for day_first in [False] if _ISO.search(text) else [False, True]:
+        with suppress(ValueError, OverflowError):
+            found = parser.parse(
+                text[:200], default=year_end, fuzzy=True, ignoretz=True, dayfirst=day_first
+            )
+            days.append(found.date())
+    return max(days, default=None)
 
 
 def _date(cell: str, day_first: bool | None) -> datetime.date | None:

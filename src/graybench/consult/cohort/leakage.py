@@ -2,16 +2,29 @@
 
 import datetime
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from graybench.consult.cohort.drugs import Mention, class_of, mentions, plain
+from graybench.consult.cohort.dates import latest_reading
+from graybench.consult.cohort.drugs import class_of, mentions, plain
 from graybench.consult.cohort.record import PatientRecord, PriorTherapy, leaves
 from graybench.consult.cohort.regimens import Regimen
 
 _PRIOR_THERAPY = re.compile(r"oncology_profile\.prior_therapies\[(\d+)\]")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_STILL_TO_COME = re.compile(r"\b(?:plan|will\b|to (?:start|begin)|schedul|upcoming|recommend)")
+_NOT_OVER = (
+    r"(?<!as )\b(?:plan|will\b|to (?:be )?(?:start|begin)|schedul|upcoming|recommend|ongoing|"
+    r"current|pending|in progress|not (?:yet )?(?:started|begun|given))"
+)
+# Too loose to read a recommendation by, but enough to give one away.
+_HINTS = {
+    "oxaliplatin": r"\bplatinum[ -](?:based|containing|doublet|regimen|chemo\w*)",
+    "capecitabine": r"\bcape (?:\d|bid\b|alone|mono\w+)|\b(?:start\w*|adjuvant) cape\b",
+}
+# Exports that drop line breaks leave these inside other words.
+_UNMISTAKABLE = re.compile(
+    r"folfoxiri|folfirinox|folfox|folfiri|capox|capeox|xelox|xeloda|eloxatin|keytruda|oxaliplatin|"
+    r"fluorouracil|capecitabine|irinotecan|bevacizumab|cetuximab|panitumumab|pembrolizumab"
+)
 # The bare words are no leak: many tumours are found at a surveillance colonoscopy.
 _OBSERVATION_PLAN = re.compile(
     r"\bno (?:(?:need|indication|role) for (?:adjuvant|chemo)|adjuvant|further (?:chemo|ther))"
@@ -50,20 +63,30 @@ def find_leaks(
             continue
         text, past = plain(value), _PRIOR_THERAPY.match(path)
         hidden = secret - _drugs_given(therapies[int(past[1])], plan_date) if past else secret
-        leaks += [Leak(path, text[m.start : m.end]) for m in mentions(text) if _tells(m, hidden)]
+        leaks += [Leak(path, words) for words in dict.fromkeys(_giveaways(text, hidden))]
         if observed and not past:
             leaks += [Leak(path, found[0]) for found in _OBSERVATION_PLAN.finditer(text)]
     return leaks
 
 
-def _tells(mention: Mention, hidden: set[str]) -> bool:
-    return bool((class_of(mention.drugs) if mention.is_class else mention.drugs) & hidden)
+def _giveaways(text: str, hidden: set[str]) -> Iterator[str]:
+    for part in (text, *_UNMISTAKABLE.findall(text)):
+        for mention in mentions(part):
+            if (class_of(mention.drugs) if mention.is_class else mention.drugs) & hidden:
+                yield part[mention.start : mention.end]
+    for drug in sorted(hidden & _HINTS.keys()):
+        yield from re.findall(_HINTS[drug], text)
 
 
 def _drugs_given(therapy: PriorTherapy, plan_date: datetime.date | None) -> set[str]:
-    regimen, last_dose = plain(therapy.regimen), _ISO_DATE.match(therapy.date_last_dose or "")
-    if _STILL_TO_COME.search(regimen) or (
-        plan_date and last_dose and last_dose[0] >= str(plan_date)
+    """None if the entry is the plan itself. "Stopped for planned surgery" does not make it so."""
+    regimen, last_dose = plain(therapy.regimen), therapy.date_last_dose or ""
+    statuses = (plain(text or "") for text in (therapy.response, therapy.reason_stopped, last_dose))
+    if (
+        re.search(_NOT_OVER, regimen)
+        or any(re.match(_NOT_OVER, status) for status in statuses)
+        or (plan_date and (day := latest_reading(last_dose)) and day >= plan_date)
     ):
         return set()
-    return {"leucovorin"}.union(*(mention.drugs for mention in mentions(regimen)))
+    named = {"leucovorin"}.union(*(mention.drugs for mention in mentions(regimen)))
+    return named.union(drug for drug, hint in _HINTS.items() if re.search(hint, regimen))
