@@ -1,4 +1,5 @@
 import io
+import sys
 
 import pytest
 
@@ -7,8 +8,10 @@ from graybench.consult.environment.episode import play
 from graybench.consult.environment.reward import reward
 from graybench.consult.environment.rule_judge import rule_judge
 from graybench.consult.environment.settings import Rules
+from graybench.consult.policies.own import load_policy
 from graybench.consult.policies.scripted import constant, guideline
 from graybench.consult.policies.terminal import ask_person
+from graybench.errors import InputError
 from tests.consult.consultations import MEDIATOR, ONE_LINER, ask, patient, played, recommend
 
 
@@ -64,3 +67,19 @@ def test_a_person_plays_the_episode_that_a_model_would(monkeypatch, capsys):
     shown = capsys.readouterr().out
     assert f"{ONE_LINER}\nstage: Stage IIIB\npathology notes: a [2Jb\n4 turns left." in shown
     assert "pT3" not in shown
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [
+        ("absent.py:respond", "absent.py: no such file"),
+        ("mine.py:reply", "mine.py has no function reply"),
+        ("mine.py:respond", "must return text, and returned NoneType"),
+    ],
+)
+def test_a_users_policy_that_cannot_play_is_named(tmp_path, monkeypatch, target, message):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "beside_mine.py").write_text("ANSWER = None")
+    (tmp_path / "mine.py").write_text("from beside_mine import ANSWER\nrespond = lambda _: ANSWER")
+    with pytest.raises(InputError, match=message):
+        play([patient()], load_policy(f"{tmp_path}/{target}"), MEDIATOR, Rules())

@@ -10,6 +10,8 @@ from graybench.consult.run import extra
 from graybench.consult.run.free_play import play_replicates
 from graybench.consult.run.judging import judge_policy
 from graybench.consult.run.plan import ConsultPlan
+from graybench.consult.run.plays import Plays
+from graybench.consult.run.terms import free_terms
 from graybench.consult.settings import ConsultSettings, load_consult_settings
 from graybench.errors import InputError
 from tests.support.workflow import ROOT
@@ -40,6 +42,8 @@ def _own_folder(tmp_path, monkeypatch):
         ({"training": {"Constant": {}}}, "training: the name Constant is already taken"),
         ({"training": {"a": {}}, "split": "all"}, "needs `split: test`"),
         ({"training": {"a": {"track": "given"}}, "tracks": "guideline"}, "training.a.track"),
+        ({"own_policies": {"mine": "mine.py"}}, "own_policies.mine"),
+        ({"own_policies": {"constant": "mine.py:f"}}, "the name constant is already taken"),
         ({"rerun": "false"}, "would be read as a label"),
         (OWN | {"judge": "m"}, "would be sent to m"),
         (OWN | {"models": ["m"]}, "would be sent to m"),
@@ -96,6 +100,18 @@ def test_episodes_played_under_other_settings_are_not_passed_off_as_current():
         assert {row.status for row in judge_policy(each, entrant, cohort, plays)[0].rows} == {
             status
         }
+
+
+def test_a_users_policy_is_stale_once_a_file_beside_it_changes(tmp_path):
+    plan = plan_of({"own_policies": {"mine": "mine.py:respond"}})
+    before = free_terms(plan.settings, plan.entrants["mine"])
+    (tmp_path / "helper.py").touch()
+    assert free_terms(plan.settings, plan.entrants["mine"]) != before
+
+
+def test_a_script_that_only_leaves_out_stays_in_the_tables():
+    Plays(plays=[]).write(plan_of({}).played_path("guideline"))
+    assert list(plan_of({"only": "constant"}, "scripted").entrants) == ["constant", "guideline"]
 
 
 def test_a_missing_extra_gives_the_install_command(monkeypatch):

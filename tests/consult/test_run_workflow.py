@@ -7,11 +7,24 @@ import pytest
 
 from graybench.consult.episodes import EpisodeFile
 from tests.support.llama_server import llama_server  # noqa: F401
-from tests.support.workflow import Workflow
+from tests.support.workflow import ROOT, Workflow
 
 needs_extra = pytest.mark.skipif(
     not find_spec("sentence_transformers"), reason="needs the extra `consult`"
 )
+
+STAND_IN = """
+from tests.support.word_encoder import WordEncoder
+
+class SentenceTransformer(WordEncoder):
+    def __init__(self, *_, **__):
+        super().__init__()
+
+    def encode_query(self, texts, **_):
+        return self.vectors(texts)
+
+    encode_document = encode_query
+"""
 
 
 def consult_workflow(folder, **config):
@@ -26,9 +39,18 @@ def study(shared_data, tmp_path_factory):
         tmp_path_factory.mktemp("consult"),
         cohort={"path": str(shared_data / "colon")},
         mediator={"model": "sentence-transformers/all-MiniLM-L6-v2"},
+        own_policies={"mine": "mine.py:respond"},
         max_patients=2,
         rules={"prompt": "brief", "max_turns": 3},
     )
+    manual = (ROOT / "docs/consult.md").read_text("utf-8")
+    (workflow.folder / "mine.py").write_text(manual.split("```python")[1].split("```")[0])
+    workflow.run("results/test/played/guideline.json")
+    # That job had the real mediator. The others are spared the seconds that torch takes to load.
+    (stand_in := tmp_path_factory.mktemp("stand-in") / "sentence_transformers.py").write_text(
+        STAND_IN
+    )
+    workflow.environment["PYTHONPATH"] += f":{ROOT}:{stand_in.parent}"
     workflow.run()  # no target: a consult config builds consult
     return workflow
 
@@ -37,8 +59,9 @@ def study(shared_data, tmp_path_factory):
 def test_the_scripted_agents_are_evaluated_with_no_key(study):
     assert {443, 128} <= set(study.table("attrition")["patients"])
     scores = study.table("scores").query("track == 'guideline'").set_index("policy")
-    assert scores["patients"].to_dict() == {"constant": 2, "guideline": 2}
-    assert scores["information"].to_dict() == {"constant": 0, "guideline": 5}
+    assert scores["patients"].to_dict() == {"constant": 2, "guideline": 2, "mine": 2}
+    assert scores["information"][["constant", "guideline"]].to_list() == [0, 5]
+    assert set(study.table("queries").query("policy == 'mine'")["query"]) == {"stage"}
     assert (study.results / "report.html").exists()
     assert not (study.folder / "journal").exists()
 

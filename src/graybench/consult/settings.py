@@ -81,6 +81,8 @@ class ConsultSettings(Record):
     """Evaluate no more than this many, for a trial. Raising it keeps the earlier ones."""
     policies: tuple[str, ...]
     """The scripted agents to evaluate: constant, guideline."""
+    own_policies: dict[Alias, Annotated[str, Field(pattern=r"^.+\.py:\w+$")]] = {}
+    """Python functions to evaluate, each as `file.py:function`, by a name of your choice."""
     models: tuple[Alias, ...]
     """Aliases from `endpoints` to evaluate as policies."""
     local_models: dict[Alias, LocalPolicy] = {}
@@ -117,7 +119,7 @@ class ConsultSettings(Record):
             refuse_repeats(key, getattr(self, key))
         refuse_unknown("policies", self.policies, SCRIPTS)
         taken = [*SCRIPTS, *_SERVICES, START, *(f"{run}_{START}" for run in self.training)]
-        for key in ("models", "local_models", "training"):
+        for key in ("own_policies", "models", "local_models", "training"):
             taken += getattr(self, key)
             refuse_repeats(key, taken)
         refuse_repeats("endpoints", [RULE_JUDGE, *self.endpoints])
@@ -131,7 +133,7 @@ class ConsultSettings(Record):
                 raise ValueError(f"{key}: {aliases[0]} needs an entry under `endpoints`")
             refuse_unknown(key, aliases, self.endpoints)
         refuse_unknown("judge", [self.judge], [RULE_JUDGE, *self.endpoints])
-        listed = [*self.policies, *self.models, *self.local_models, *self.training]
+        listed = [*self.scripts, *self.models, *self.local_models, *self.training]
         refuse_unknown("only", self.only or (), [*listed, *_SERVICES])
         if str(self.rerun).casefold() in ("false", "no", "off", "0"):
             raise ValueError(
@@ -160,6 +162,10 @@ class ConsultSettings(Record):
                 f"`records_may_go_to: [{', '.join([*self.records_may_go_to, *others])}]`."
             )
         return self
+
+    @property
+    def scripts(self) -> list[str]:
+        return [*self.policies, *self.own_policies]
 
     @property
     def has_own_patients(self) -> bool:

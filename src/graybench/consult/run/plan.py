@@ -88,7 +88,7 @@ class ConsultPlan:
     def entrants(self) -> dict[str, Entrant]:
         """The policies in the tables: those that the target asks for, and any with episodes."""
         settings, stored = self.settings, self.stored_names
-        found = [Entrant(name, "scripted") for name in settings.policies]
+        found = [Entrant(name, "scripted") for name in settings.scripts]
         for alias in settings.models:
             names = {alias, *(name for name in stored if name.startswith(f"{alias}@"))}
             if self.rerun and self.uses_models and self.is_chosen(alias):
@@ -107,7 +107,7 @@ class ConsultPlan:
         if self.redraws_only:
             names = {path.stem for path in (self.results / "episodes").glob("[!.]*.json")}
         else:
-            free = (name for name in self._local_names if self.played_path(name).exists())
+            free = (name for name in self._free_names if self.played_path(name).exists())
             names = {*free, *self.stored_models, *self.players}
         return names - self.players_on_other_terms.keys()
 
@@ -129,9 +129,10 @@ class ConsultPlan:
         return {player["series"]: player["terms"] for player in players}
 
     @property
-    def _local_names(self) -> list[str]:
-        trained = training_entrants(self.settings, self.results / "training")
-        return [*self.settings.local_models, *(entrant.name for entrant in trained)]
+    def _free_names(self) -> list[str]:
+        settings = self.settings
+        trained = training_entrants(settings, self.results / "training")
+        return [*settings.scripts, *settings.local_models, *(entrant.name for entrant in trained)]
 
     def replicates(self, entrant: Entrant) -> tuple[int, ...]:
         """A script always does the same, and a person sees a case once."""

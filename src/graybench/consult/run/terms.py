@@ -8,6 +8,7 @@ from pathlib import Path
 from graybench.consult.cohort.extraction import prompts
 from graybench.consult.cohort.patient import Cohort
 from graybench.consult.environment.wording import read_prompt, system_prompt
+from graybench.consult.policies.own import file_of
 from graybench.consult.run.entrants import Entrant
 from graybench.consult.settings import ConsultSettings
 from graybench.consult.training.settings import start_of
@@ -69,6 +70,8 @@ def free_terms(settings: ConsultSettings, entrant: Entrant) -> Json:
     if entrant.runs:
         first = settings.training[entrant.runs[0]]
         return terms | {"start": [first.model, first.four_bit, first.sampling, start_of(first)]}
+    if target := settings.own_policies.get(entrant.name):
+        return terms | {"own": target, "files": fingerprint(file_of(target).parent.glob("*.py"))}
     if not entrant.local:
         return terms
     folders = [Path(folder) for folder in (entrant.local.model, entrant.local.adapter) if folder]
