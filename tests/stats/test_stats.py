@@ -37,7 +37,7 @@ def test_the_interval_agrees_with_scipy_and_repeats():
     assert mean_with_interval(values) == mean_with_interval(values)
 
 
-@pytest.mark.parametrize("patients", [7, 105, 443])  # 443 gives blocks of an odd size
+@pytest.mark.parametrize("patients", [7, 256, 443, 1701])  # odd blocks; the last are not kept
 def test_the_interval_is_to_the_bit_that_of_one_draw_of_all_resamples(patients):
     values = np.random.default_rng(1).random(patients)
     draws = np.random.default_rng(SEED).integers(0, patients, size=(10_000, patients))
@@ -50,7 +50,7 @@ def test_the_intervals_memory_does_not_grow_with_the_patients():
     mean_with_interval(np.arange(2000))
     peak_bytes = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak_bytes < 32e6  # all resamples at once would take 320 MB
+    assert peak_bytes < 8e6  # all resamples at once would take 320 MB
 
 
 def test_one_patient_has_no_interval():

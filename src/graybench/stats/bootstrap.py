@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 RESAMPLES = 10_000
 SEED = 20260909
-_DRAWS_AT_ONCE = 2**20
+_DRAWS_AT_ONCE = 2**16
+_MOST_KEPT = 2**24  # drawing takes longer than averaging, so up to 32 MB of draws are kept
 
 
 def _blocks(n_patients: int, resamples: int, seed: int) -> Iterator[NDArray[np.int64]]:
@@ -19,8 +20,9 @@ def _blocks(n_patients: int, resamples: int, seed: int) -> Iterator[NDArray[np.i
 
 
 @lru_cache(maxsize=8)
-def _kept_blocks(n_patients: int, resamples: int, seed: int) -> list[NDArray[np.int64]]:
-    return list(_blocks(n_patients, resamples, seed))
+def _kept_blocks(n_patients: int, resamples: int, seed: int) -> list[NDArray[np.integer]]:
+    smallest = np.min_scalar_type(n_patients)
+    return [block.astype(smallest) for block in _blocks(n_patients, resamples, seed)]
 
 
 def mean_with_interval(
@@ -33,7 +35,8 @@ def mean_with_interval(
     values = np.asarray(per_patient, dtype=np.float64)
     if len(values) < 2:
         return float(values[0]) if len(values) else np.nan, np.nan, np.nan
-    blocks = _kept_blocks if len(values) * resamples <= 2 * _DRAWS_AT_ONCE else _blocks
-    means = np.concatenate([values[b].mean(axis=1) for b in blocks(len(values), resamples, seed)])
+    draw = _kept_blocks if len(values) * resamples <= _MOST_KEPT else _blocks
+    blocks = draw(len(values), resamples, seed)
+    means = np.concatenate([values.take(block).mean(axis=1) for block in blocks])
     low, high = np.percentile(means, [2.5, 97.5])
     return float(values.mean()), float(low), float(high)
