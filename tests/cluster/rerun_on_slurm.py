@@ -20,11 +20,19 @@ KEY = "a-key-that-no-file-may-hold"
 TABLES = ("attempts", "accuracy", "decisions", "goals")
 TARGETS = [f"results/test/tables/{name}.parquet" for name in TABLES]
 RERUN = ["--config", "only=[agent]", "rerun=again"]
-ON_SLURM = [
-    "--profile",
-    str(ROOT / "profiles/slurm"),
-    "--slurm-init-seconds-before-status-checks=1",
-]
+ON_SLURM = ["--profile", str(ROOT / "profiles/slurm")]
+# The plugin waits ten seconds longer before each look at the queue, and has no option for that.
+IMPATIENT_SNAKEMAKE = """
+import asyncio, snakemake.cli, snakemake_executor_plugin_slurm as plugin
+plugin.Executor.sleep = lambda self: asyncio.sleep(0.5)
+snakemake.cli.main()
+"""
+
+
+class ImpatientWorkflow(Workflow):
+    def command(self, *arguments, **options):
+        python, _, _, *rest = super().command(*arguments, **options)
+        return [python, "-c", IMPATIENT_SNAKEMAKE, *rest]
 
 
 def slurm(*command):
@@ -72,7 +80,7 @@ def files_of(folder):
 def study(folder, server):
     endpoints = {"m": server.settings(api_key_env="TEST_KEY")}
     config = {"systems": ["arithmetic", "agent"], "models": ["m"], "seeds": [0]}
-    workflow = Workflow(folder, endpoints=endpoints, **config)
+    workflow = ImpatientWorkflow(folder, endpoints=endpoints, **config)
     workflow.environment["TEST_KEY"] = KEY
     return workflow
 
