@@ -22,7 +22,7 @@ lint: $(TOOLS)
 	$(if $(findstring consult,$(EXTRAS)),$(BIN)/snakemake --lint --configfile config/consult-cpu.yaml)
 
 schema: .venv/installed
-	$(BIN)/python -c "import json, graybench.config as c; print(json.dumps(c.Settings.editor_schema(), indent=1))" >workflow/schemas/config.schema.json
+	$(BIN)/python -c "import json, graybench.planning.settings as c; print(json.dumps(c.Settings.editor_schema(), indent=1))" >workflow/schemas/config.schema.json
 	$(BIN)/python -c "import json, graybench.consult.settings as c; print(json.dumps(c.ConsultSettings.editor_schema(), indent=1))" >workflow/schemas/consult.schema.json
 
 .venv/installed: pyproject.toml envs/requirements.txt

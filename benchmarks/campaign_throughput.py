@@ -16,8 +16,9 @@ from datetime import datetime
 from itertools import pairwise
 
 from graybench.journal.claims import Entry
-from graybench.journal.lines import Json, read_document
+from graybench.journal.lines import read_document
 from graybench.journal.store import Journal
+from graybench.records import Json
 from tests.support.model_server import ModelServer
 from tests.support.players import right_answer
 from tests.support.workflow import Workflow

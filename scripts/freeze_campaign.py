@@ -2,10 +2,10 @@
 
 import json
 
-from graybench.config import load_settings
 from graybench.files import write_text
 from graybench.logs import job_log
 from graybench.planning.campaign.freeze import Scheduled, freeze_campaign
+from graybench.planning.settings import load_settings
 
 with job_log(snakemake.log[0]):
     settings, given = load_settings(snakemake.config), snakemake.input

@@ -7,11 +7,11 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", GOTO_NUM_THREAD
 os.environ.update(MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1", NUMEXPR_NUM_THREADS="1")
 os.environ.update(NUMBA_NUM_THREADS="1")
 
-from graybench.config import load_settings
 from graybench.logs import job_log
 from graybench.planning.campaign.run_job import JournalledJob
 from graybench.planning.cases.store import open_case
 from graybench.planning.harness.job import Job
+from graybench.planning.settings import load_settings
 from graybench.planning.tasks.task import TaskSet
 
 with job_log(snakemake.log[0]):

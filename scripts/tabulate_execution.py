@@ -1,9 +1,9 @@
 """Write the tables of how the campaign was run."""
 
-from graybench.config import load_settings
 from graybench.logs import job_log
 from graybench.planning.campaign.execution import execution_table, running_order_table
 from graybench.planning.campaign.freeze import Scheduled
+from graybench.planning.settings import load_settings
 from graybench.tables import write_table
 
 with job_log(snakemake.log[0]):

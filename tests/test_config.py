@@ -4,10 +4,10 @@ from collections import Counter
 import pytest
 from snakemake.cli import parse_config
 
-from graybench.config import Settings, load_settings, read_config_file
 from graybench.errors import InputError
 from graybench.planning.cohort import choose_cohort, cohort_of
 from graybench.planning.schedule import schedule
+from graybench.planning.settings import Settings, load_settings, read_config_file
 from tests.support.workflow import ROOT
 
 MINE = {"base_url": "http://127.0.0.1:1/v1", "model": "mine"}

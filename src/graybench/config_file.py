@@ -57,6 +57,15 @@ def refuse_unknown(key: str, names: Iterable[str], known: Iterable[str]) -> None
             raise ValueError(f"{key}: {name} is unknown; {hint}")
 
 
+def refuse_word_for_nothing(label: str | None) -> None:
+    """Snakemake hands `--config rerun=false` on as text."""
+    if str(label).casefold() in ("false", "no", "off", "0"):
+        raise InputError(
+            f"rerun: {label} would be read as a label, and buy everything again. "
+            "To have no label, leave the key out, or write `rerun=null`."
+        )
+
+
 class _UniqueKeyLoader(yaml.SafeLoader):
     """PyYAML keeps the last of two equal keys, so a second `data:` would undo the first."""
 

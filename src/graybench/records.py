@@ -14,6 +14,8 @@ from pydantic_core import to_jsonable_python
 from graybench.errors import InputError
 from graybench.files import write_text
 
+Json = dict[str, Any]
+
 
 def _decode_vector(value: Any) -> NDArray[np.float64]:
     if isinstance(value, str):

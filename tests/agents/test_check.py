@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from graybench.config import load_settings
 from graybench.errors import InputError
 from graybench.planning.agents.run import check_own_agent
 from graybench.planning.agents.settings import OwnAgent
+from graybench.planning.settings import load_settings
 
 KEY = "sk-or-v1-0123456789abcdef0123456789abcdef"
 

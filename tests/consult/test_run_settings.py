@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from graybench.config import load_settings
 from graybench.config_file import is_consult_config, read_config_file
 from graybench.consult.cohort.generated import generated_cohort
 from graybench.consult.policies.scripted import constant
@@ -14,6 +13,7 @@ from graybench.consult.run.plays import Plays
 from graybench.consult.run.terms import free_terms
 from graybench.consult.settings import ConsultSettings, load_consult_settings
 from graybench.errors import InputError
+from graybench.planning.settings import load_settings
 from tests.support.workflow import ROOT
 
 ENDPOINTS = {"m": {"base_url": "http://127.0.0.1:1/v1", "model": "mine"}}

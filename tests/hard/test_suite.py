@@ -5,7 +5,6 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from graybench.config import load_settings
 from graybench.errors import InputError
 from graybench.journal.store import Journal
 from graybench.planning.campaign.frozen_tasks import freeze_tasks, with_frozen_tasks
@@ -18,6 +17,7 @@ from graybench.planning.outcomes.outcome import Outcome
 from graybench.planning.outcomes.scoring import Scorer
 from graybench.planning.outcomes.twins import distance_table, twin_table
 from graybench.planning.schedule import schedule
+from graybench.planning.settings import load_settings
 from graybench.planning.systems import interpreter
 from graybench.planning.tasks.hard.plugins import plugin_digest
 from graybench.planning.tasks.hard.suite import hard_tasks

@@ -12,8 +12,8 @@ import pytest
 import yaml
 
 from graybench import cli
-from graybench.config import load_settings
 from graybench.journal.store import Journal
+from graybench.planning.settings import load_settings
 from graybench.planning.sharing import bundle
 from tests.support.model_server import ModelServer
 from tests.support.paper_pattern import PaperPattern

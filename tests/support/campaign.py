@@ -4,7 +4,6 @@ import dataclasses
 import shutil
 from functools import cache
 
-from graybench.config import load_settings
 from graybench.planning.campaign.check import Check
 from graybench.planning.campaign.freeze import Scheduled, freeze_campaign
 from graybench.planning.campaign.run_files import permit_path, receipts_folder, run_folder
@@ -13,6 +12,7 @@ from graybench.planning.campaign.survey import Survey
 from graybench.planning.certification import certify_tasks
 from graybench.planning.optimize.solver import Solver
 from graybench.planning.run_plan import RunPlan
+from graybench.planning.settings import load_settings
 from graybench.planning.tasks.suites import build_task_set
 from tests.support.tiny import head_and_neck
 

@@ -7,7 +7,7 @@ import shutil
 from graybench.digests import solver_digest
 from graybench.planning.campaign.frozen_tasks import departs_from_frozen
 from graybench.planning.campaign.free_files import needs_no_model
-from graybench.planning.campaign.names import Series, is_journalled, job_priority
+from graybench.planning.series import Series, is_journalled, job_priority
 from graybench.planning.campaign.run_files import permit_path, receipts_folder, run_folder
 from graybench.planning.campaign.survey import Survey
 from graybench.planning.systems.catalogue import SCRIPTS

@@ -1,6 +1,6 @@
 # The planning benchmark's settings, paths and schedule.
 
-from graybench.config import load_settings
+from graybench.planning.settings import load_settings
 from graybench.planning.run_plan import RunPlan
 from graybench.workers.scripts import run_scripts_in_workers
 

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from graybench.commands.options import add_config_arguments, given_config
-from graybench.config import load_settings
 from graybench.config_file import is_consult_config
 from graybench.consult.run.check import Check as ConsultCheck
 from graybench.consult.run.extra import require_extra
@@ -14,6 +13,7 @@ from graybench.consult.settings import load_consult_settings
 from graybench.planning.campaign.check import Check, expected_cohort
 from graybench.planning.campaign.survey import Survey
 from graybench.planning.run_plan import RunPlan
+from graybench.planning.settings import load_settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from graybench.config import load_settings
+    from graybench.planning.settings import load_settings
     from graybench.planning.sharing.pack import pack  # --help needs no NumPy
 
     settings = load_settings(given_config(arguments))

@@ -15,6 +15,7 @@ from graybench.config_file import (
     read_config_file,
     refuse_repeats,
     refuse_unknown,
+    refuse_word_for_nothing,
     schema_for_editors,
     validated,
     with_nulls,
@@ -135,11 +136,7 @@ class ConsultSettings(Record):
         refuse_unknown("judge", [self.judge], [RULE_JUDGE, *self.endpoints])
         listed = [*self.scripts, *self.models, *self.local_models, *self.training]
         refuse_unknown("only", self.only or (), [*listed, *_SERVICES])
-        if str(self.rerun).casefold() in ("false", "no", "off", "0"):
-            raise ValueError(
-                f"rerun: {self.rerun} would be read as a label, and buy every episode again. "
-                "To have no label, leave the key out, or write `rerun=null`."
-            )
+        refuse_word_for_nothing(self.rerun)
         return self
 
     @model_validator(mode="after")

@@ -10,7 +10,6 @@ from graybench.journal.chat import AttemptFailed, Chat, reply_or_raise, stored_c
 from graybench.journal.claims import Claim
 from graybench.journal.gate import Gate, Unstarted, asks_to_wait
 from graybench.journal.interrupts import awaiting_reply
-from graybench.journal.lines import Json
 from graybench.journal.slots import slot
 from graybench.llm.ask import ask
 from graybench.llm.client import Client
@@ -21,6 +20,7 @@ from graybench.llm.ledger import CapReached, Ledger, Reservation
 from graybench.llm.prices import Prices, cost_usd
 from graybench.llm.reply import Reply
 from graybench.llm.request import build_request
+from graybench.records import Json
 
 MAX_REFUSALS = 12  # of one attempt, by an endpoint that keeps saying "later"
 

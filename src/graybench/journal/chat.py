@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
-from graybench.journal.lines import Json
 from graybench.llm.exchange import Exchange
 from graybench.llm.failures import Failure
 from graybench.llm.reply import Reply, read_exchange
+from graybench.records import Json
 
 
 class AttemptFailed(Exception):

@@ -19,7 +19,8 @@ from typing import Any, Literal, NoReturn
 from filelock import FileLock, Timeout
 
 from graybench.journal.interrupts import Terminated
-from graybench.journal.lines import Json, append_line, create_once, now, read_document, read_lines
+from graybench.journal.lines import append_line, create_once, now, read_document, read_lines
+from graybench.records import Json
 
 HEARTBEAT_S = 10.0
 EXPIRY_S = 120.0

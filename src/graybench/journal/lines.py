@@ -6,11 +6,9 @@ import uuid
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from graybench.errors import InputError
-
-Json = dict[str, Any]
+from graybench.records import Json
 
 
 def now() -> str:

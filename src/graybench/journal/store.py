@@ -15,9 +15,9 @@ from filelock import FileLock
 from graybench.errors import InputError
 from graybench.journal.claims import Claim, Entry, holding, new_owner
 from graybench.journal.interrupts import catching_sigterm, deferring_ctrl_c
-from graybench.journal.lines import Json, create_once, now, read_document
+from graybench.journal.lines import create_once, now, read_document
 from graybench.llm.ledger import Ledger
-from graybench.records import checksum
+from graybench.records import Json, checksum
 
 FORMAT = 1
 _CHECKSUM_CHARACTERS = 64

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from graybench.journal.chat import stored_calls
-from graybench.journal.lines import Json
 from graybench.llm.reply import Reply
 from graybench.llm.truncation import prompt_looks_cut
 from graybench.llm.usage import Usage
+from graybench.records import Json
 
 
 def _continues(history: Sequence[Json], request: Json) -> bool:

@@ -8,7 +8,7 @@ from graybench.llm.failures import Failure
 from graybench.llm.ledger import Reservation
 from graybench.llm.prices import Prices, cost_usd, worst_case_usd
 from graybench.llm.reply import Reply, read_exchange
-from graybench.llm.request import Json
+from graybench.records import Json
 
 
 def ask(

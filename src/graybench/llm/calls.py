@@ -8,9 +8,8 @@ from typing import Any
 
 from graybench.llm.fields import dig, list_at, text_at
 from graybench.llm.nested import decode_nested
-from graybench.llm.request import Json
 from graybench.llm.strict_json import InvalidJson, check_value, parse_strictly
-from graybench.records import Record
+from graybench.records import Json, Record
 
 _PORTABLE_ID = re.compile(r"[A-Za-z0-9]{9}")  # all that Mistral's templates accept
 _CALL_MARKUP = re.compile(r"<\|?(?:tool_call|function[=_ >]|python_tag)|\[TOOL_CALLS\]")

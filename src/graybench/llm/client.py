@@ -9,7 +9,7 @@ from graybench.llm.endpoint import Endpoint
 from graybench.llm.exchange import Exchange, TransportError
 from graybench.llm.fields import amount_at
 from graybench.llm.keys import SHORTEST_SECRET
-from graybench.llm.request import Json
+from graybench.records import Json
 
 if TYPE_CHECKING:
     import httpx2

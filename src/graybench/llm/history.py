@@ -11,8 +11,8 @@ from typing import Any
 
 from graybench.llm.calls import ToolCall
 from graybench.llm.fields import list_at
-from graybench.llm.request import Json
 from graybench.llm.strict_json import InvalidJson, check_value
+from graybench.records import Json
 
 _REASONING_FIELDS = {"reasoning", "reasoning_content", "reasoning_details", "extra_content"}
 _STANDARD_CALL_FIELDS = {"id", "index", "type", "function"}

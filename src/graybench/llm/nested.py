@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import Any
 
 from graybench.llm.fields import dig, list_at
-from graybench.llm.request import Json
 from graybench.llm.strict_json import InvalidJson, parse_strictly
+from graybench.records import Json
 
 _CONTAINERS: dict[type, str] = {dict: "object", list: "array"}
 

@@ -10,8 +10,8 @@ from graybench.llm.failures import Failure
 from graybench.llm.fields import amount_at, dig, list_at
 from graybench.llm.listing import listed_offers
 from graybench.llm.reply import Reply
-from graybench.llm.request import Json, output_cap
-from graybench.records import Record
+from graybench.llm.request import output_cap
+from graybench.records import Json, Record
 
 _TEMPLATE_TOKENS = 1000  # a chat template may add a system prompt and instructions for tools
 _LONGEST_PROMPT_TOKENS = 200_000  # no episode comes near the rates that start here

@@ -2,7 +2,8 @@
 
 import random
 
-from graybench.llm.request import Json, function_tool
+from graybench.llm.request import function_tool
+from graybench.records import Json
 
 # Opens every probe, so that a server's log tells them from attempts.
 SYSTEM_PROMPT = "You are a helpful assistant in a short graybench check."

@@ -14,8 +14,8 @@ from graybench.llm.ledger import CapReached, Ledger
 from graybench.llm.listing import ServerFacts, server_facts
 from graybench.llm.prices import Prices, find_prices, worst_case_usd
 from graybench.llm.reply import Reply
-from graybench.llm.request import Json, build_request
-from graybench.records import Record
+from graybench.llm.request import build_request
+from graybench.records import Json, Record
 
 Check = Literal["key", "prices", "budget", "settings", "tools", "output_cap", "context"]
 

@@ -8,9 +8,9 @@ from graybench.llm.exchange import Exchange
 from graybench.llm.failures import MODEL_KINDS, Failure, FailureKind, classify_error
 from graybench.llm.fields import count_at, dig, list_at, text_at
 from graybench.llm.history import assistant_message
-from graybench.llm.request import Json, output_cap
+from graybench.llm.request import output_cap
 from graybench.llm.usage import Usage, read_usage
-from graybench.records import Record
+from graybench.records import Json, Record
 
 MAX_CALLS = 1000  # more than fit in any sensible output cap
 _EXCERPT_CHARACTERS = 400

@@ -1,11 +1,9 @@
 """The body of a chat request: what the config says, and nothing else."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from graybench.llm.endpoint import Endpoint
-
-Json = dict[str, Any]
+from graybench.records import Json
 
 
 def build_request(

@@ -1,8 +1,8 @@
 """Signs that a server cut a prompt to fit its window and answered all the same."""
 
 from graybench.llm.fields import text_at
-from graybench.llm.request import Json
 from graybench.llm.usage import Usage
+from graybench.records import Json
 
 # Prose runs at 4 to 5 characters a token and JSON at about 3.
 _MOST_CHARACTERS_PER_TOKEN = 8

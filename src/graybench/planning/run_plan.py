@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from graybench.config import Settings
 from graybench.journal.store import Journal
-from graybench.planning.campaign.names import Series
 from graybench.planning.harness.job import Job
 from graybench.planning.schedule import Cohort, active_tracks, schedule, systems_on
+from graybench.planning.series import Series
+from graybench.planning.settings import Settings
 from graybench.planning.systems.catalogue import LANGUAGE_SYSTEMS, SCRIPTS
 from graybench.planning.tracks import Track
 

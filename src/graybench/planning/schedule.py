@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
-from graybench.config import Settings
 from graybench.planning.harness.job import Job
 from graybench.planning.optimize.settings import SolverSettings
+from graybench.planning.settings import Settings
 from graybench.planning.systems.catalogue import LANGUAGE_SYSTEMS, SCRIPTS
 from graybench.planning.tasks.names import DEVELOPMENT_SEEDS, pair_names, twin_names
 from graybench.planning.tracks import EVALUATION, TRACKS, Track

@@ -10,9 +10,8 @@ from graybench.consult.environment.trajectory import Trajectory, Turn
 from graybench.consult.environment.verdict import TOP_SCORE, JudgeFailure, Verdict
 from graybench.consult.environment.wording import read_prompt
 from graybench.journal.chat import AttemptFailed, Chat
-from graybench.journal.lines import Json
 from graybench.llm.strict_json import InvalidJson, parse_reply_object
-from graybench.records import describe_problems
+from graybench.records import Json, describe_problems
 
 RETRIES = 3
 

@@ -14,9 +14,8 @@ from graybench.consult.environment.trajectory import Turn
 from graybench.consult.run.entrants import Entrant
 from graybench.consult.run.plan import ConsultPlan
 from graybench.consult.run.plays import Play, Plays, Receipt
-from graybench.journal.lines import Json
 from graybench.journal.store import Journal
-from graybench.records import checksum
+from graybench.records import Json, checksum
 
 
 class EpisodeLog:

@@ -12,9 +12,8 @@ from graybench.consult.run.entrants import MODEL, PERSON, Entrant, training_entr
 from graybench.consult.run.terms import environment_terms
 from graybench.consult.settings import ConsultSettings, load_consult_settings
 from graybench.errors import InputError
-from graybench.journal.lines import Json
 from graybench.journal.store import Journal, changed_terms
-from graybench.records import checksum
+from graybench.records import Json, checksum
 
 
 @dataclass(frozen=True)

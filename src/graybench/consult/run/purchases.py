@@ -15,7 +15,6 @@ from graybench.journal.buyer import Buyer
 from graybench.journal.chat import AttemptFailed, Chat, StoredChat
 from graybench.journal.claims import Claim, Entry
 from graybench.journal.gate import Gate, Unstarted
-from graybench.journal.lines import Json
 from graybench.llm.exchange import Exchange
 from graybench.llm.fields import text_at
 from graybench.llm.ledger import CapReached
@@ -24,7 +23,7 @@ from graybench.llm.reply import Reply
 from graybench.llm.request import build_request
 from graybench.llm.truncation import prompt_looks_cut
 from graybench.llm.usage import Usage
-from graybench.records import checksum
+from graybench.records import Json, checksum
 
 _POLL_S = 0.05
 _LOOP = re.compile(r"(.{1,40}?)\1{2,}", re.DOTALL)

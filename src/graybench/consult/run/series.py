@@ -4,8 +4,7 @@ from graybench.consult.run.entrants import Entrant
 from graybench.consult.run.plan import ConsultPlan
 from graybench.consult.run.purchases import Purchases
 from graybench.consult.run.terms import judge_terms, notes_terms, policy_terms
-from graybench.journal.lines import Json
-from graybench.records import checksum
+from graybench.records import Json, checksum
 
 _NO_MODELS = "the target `scripted` calls no model"
 

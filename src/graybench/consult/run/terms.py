@@ -13,8 +13,7 @@ from graybench.consult.run.entrants import Entrant
 from graybench.consult.settings import ConsultSettings
 from graybench.consult.training.settings import start_of
 from graybench.files import fingerprint
-from graybench.journal.lines import Json
-from graybench.records import checksum
+from graybench.records import Json, checksum
 
 _JUDGE_PROMPTS = ("judge", "judge_given", "judge_guideline", "judge_retry")
 

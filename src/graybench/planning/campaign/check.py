@@ -10,13 +10,13 @@ from graybench.journal.location import refuse_disposable
 from graybench.llm.prices import Prices
 from graybench.llm.probes import Needs
 from graybench.planning.campaign import refusals
-from graybench.planning.campaign.names import Series
 from graybench.planning.campaign.run_files import Permit, cap_cause
 from graybench.planning.campaign.survey import Survey
 from graybench.planning.cases.sources import count_targets
 from graybench.planning.cohort import choose_cohort
 from graybench.planning.run_plan import RunPlan
 from graybench.planning.schedule import Cohort
+from graybench.planning.series import Series
 from graybench.planning.systems.language import MODEL_SYSTEMS
 from graybench.records import checksum
 

@@ -9,13 +9,12 @@ from typing import Any
 
 from graybench.journal.chat import AttemptFailed, Chat
 from graybench.journal.claims import Claim
-from graybench.journal.lines import Json
 from graybench.journal.transcript import conversation, totals
 from graybench.planning.campaign.resuming import ResumableSession
 from graybench.planning.harness.attempt import Attempt, Step, Usage
 from graybench.planning.harness.contract import Call, Result
 from graybench.planning.systems.language import LanguageSystem
-from graybench.records import Record, Vector
+from graybench.records import Json, Record, Vector
 
 _RESULT_FIELDS = {
     *("decision", "reason", "text", "fluence", "reported_gy", "failure", "failure_detail"),

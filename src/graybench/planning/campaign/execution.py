@@ -9,8 +9,8 @@ import pandas as pd
 from graybench.journal.endpoint_check import last_check
 from graybench.journal.store import Journal
 from graybench.planning.campaign.freeze import Scheduled
-from graybench.planning.campaign.names import Series, attempt_name
 from graybench.planning.campaign.terms import current_terms
+from graybench.planning.series import Series, attempt_name
 from graybench.tables import typed_frame
 
 Items = Iterator[tuple[str, Any]]

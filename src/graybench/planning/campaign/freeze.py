@@ -7,24 +7,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from graybench.config import Settings
-from graybench.journal.lines import Json
 from graybench.journal.store import Journal
 from graybench.planning.campaign.frozen_tasks import freeze_tasks
-from graybench.planning.campaign.names import (
+from graybench.planning.campaign.terms import current_terms
+from graybench.planning.harness.job import Job
+from graybench.planning.run_plan import jobs_of_arms
+from graybench.planning.schedule import Cohort
+from graybench.planning.series import (
     Series,
     attempt_name,
     in_running_order,
     is_journalled,
     job_priority,
 )
-from graybench.planning.campaign.terms import current_terms
-from graybench.planning.harness.job import Job
-from graybench.planning.run_plan import jobs_of_arms
-from graybench.planning.schedule import Cohort
+from graybench.planning.settings import Settings
 from graybench.planning.tasks.checksums import task_checksums
 from graybench.planning.tasks.task import TaskSet
-from graybench.records import checksum
+from graybench.records import Json, checksum
 
 
 @dataclass(frozen=True)

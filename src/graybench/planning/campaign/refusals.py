@@ -1,12 +1,10 @@
 """Configs that would buy attempts twice, lose them, or pool those that differ."""
 
+from graybench.config_file import refuse_word_for_nothing
 from graybench.errors import InputError
-from graybench.planning.campaign.names import Series
 from graybench.planning.campaign.run_files import Receipt, receipts_folder
 from graybench.planning.campaign.survey import Survey
-
-# Snakemake hands `--config rerun=false` on as text.
-_WORDS_FOR_NOTHING = {"false", "no", "off", "0"}
+from graybench.planning.series import Series
 
 
 def refuse_conflicts(survey: Survey) -> None:
@@ -47,11 +45,7 @@ def refuse_renamed_models(survey: Survey) -> None:
 def refuse_unmeant_rerun(survey: Survey) -> None:
     """What is bought under a label does not count for a run without it."""
     label, journal = survey.plan.rerun, survey.plan.journal
-    if label.casefold() in _WORDS_FOR_NOTHING:
-        raise InputError(
-            f"rerun: {label} would be read as a label, and buy every attempt again. "
-            "To have no label, leave the key out, or write `rerun=null`."
-        )
+    refuse_word_for_nothing(label)
     known = [Series.named(name) for name in journal.series()]
     if label and {"", label} <= {series.rerun for series in known}:
         for series in filter(survey.may_start, survey.terms):

@@ -9,19 +9,16 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from graybench.config import Settings
 from graybench.errors import InputError
 from graybench.journal.buyer import Buyer
 from graybench.journal.chat import Chat, StoredChat
 from graybench.journal.claims import Claim, Entry
 from graybench.journal.gate import Gate, Unstarted
-from graybench.journal.lines import Json
 from graybench.journal.slots import slot
 from graybench.journal.store import Journal, changed_terms
 from graybench.llm.ledger import CapReached
 from graybench.llm.request import function_tool
 from graybench.planning.campaign import episode
-from graybench.planning.campaign.names import Series, attempt_name, in_running_order
 from graybench.planning.campaign.resuming import ResumableSession
 from graybench.planning.campaign.run_files import (
     Permit,
@@ -38,9 +35,11 @@ from graybench.planning.harness.job import Job
 from graybench.planning.harness.summary import case_summary
 from graybench.planning.optimize.solver import Solver
 from graybench.planning.run_plan import results_folder
+from graybench.planning.series import Series, attempt_name, in_running_order
+from graybench.planning.settings import Settings
 from graybench.planning.systems.language import MODEL_SYSTEMS, LanguageSystem
 from graybench.planning.tasks.task import Task, TaskSet
-from graybench.records import checksum
+from graybench.records import Json, checksum
 
 _POLL_S = 0.25
 Play = Callable[[Call], tuple[str, str]]

@@ -4,15 +4,15 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from graybench.journal.lines import Json
 from graybench.planning.campaign.frozen_tasks import frozen_tasks
-from graybench.planning.campaign.names import Series, attempt_name, is_journalled
 from graybench.planning.campaign.run_files import Receipt, receipts_folder
 from graybench.planning.campaign.terms import current_terms
 from graybench.planning.harness.job import Job
 from graybench.planning.run_plan import RunPlan
 from graybench.planning.schedule import Cohort
+from graybench.planning.series import Series, attempt_name, is_journalled
 from graybench.planning.tasks.task import TaskSet
+from graybench.records import Json
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,11 @@
 """What must stay the same for attempts to be pooled. Code, addresses and limits need not."""
 
-from graybench.config import Settings
-from graybench.journal.lines import Json
-from graybench.planning.campaign.names import Series
 from graybench.planning.harness.contract import function_schemas
 from graybench.planning.harness.rules import FAIR_POLICY, FAIR_RULES, FLUENCE_RULE, RULES
+from graybench.planning.series import Series
+from graybench.planning.settings import Settings
 from graybench.planning.systems.language import MODEL_SYSTEMS, prompt
-from graybench.records import checksum
+from graybench.records import Json, checksum
 
 
 def current_terms(settings: Settings, series: Series) -> Json:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from graybench.config import Settings
 from graybench.errors import InputError
 from graybench.journal.store import Journal
 from graybench.planning.campaign.frozen_tasks import departs_from_frozen, freeze_tasks
+from graybench.planning.settings import Settings
 from graybench.planning.sharing.bundle import open_bundle
 
 

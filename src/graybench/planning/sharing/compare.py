@@ -10,11 +10,11 @@ from pathlib import Path
 import pandas as pd
 
 from graybench.errors import InputError
-from graybench.planning.campaign.names import Series
 from graybench.planning.cases.split import number_order
 from graybench.planning.manuscript.labels import arm_label, name_models
 from graybench.planning.outcomes.accuracy import Scored, completeness, started_arms
 from graybench.planning.outcomes.collect import outcome_tables
+from graybench.planning.series import Series
 from graybench.planning.sharing.bundle import StoredCampaign, open_bundle
 from graybench.planning.systems.catalogue import BASELINES
 from graybench.planning.tasks.checksums import task_checksums

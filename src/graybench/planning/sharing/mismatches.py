@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from graybench.journal.store import Journal
 from graybench.planning.campaign.episode import result_event, stored_attempt
-from graybench.planning.campaign.names import Series, attempt_name, is_journalled
 from graybench.planning.harness.attempt import Attempt, AttemptSet
 from graybench.planning.harness.job import Job
 from graybench.planning.outcomes.outcome import Outcome, OutcomeSet
 from graybench.planning.report.identity import attempt_id
+from graybench.planning.series import Series, attempt_name, is_journalled
 from graybench.planning.systems.language import MODEL_SYSTEMS
 from graybench.records import checksum
 

@@ -10,13 +10,13 @@ from pathlib import Path
 import pyarrow.parquet
 import yaml
 
-from graybench.config import Settings
 from graybench.errors import InputError
 from graybench.files import replacing
 from graybench.journal.store import Journal
 from graybench.llm.keys import SHORTEST_SECRET
 from graybench.planning.harness.job import Job
 from graybench.planning.run_plan import Arm, jobs_of_arms, results_folder
+from graybench.planning.settings import Settings
 from graybench.planning.sharing.bundle import JOURNAL, MANIFEST, Manifest, StoredCampaign
 from graybench.planning.sharing.mismatches import journal_mismatches
 

@@ -1,4 +1,4 @@
-"""The config: its keys, their checks, and how a user's settings join the paper's."""
+"""The planning config: its keys, their checks, and how a user's settings join the paper's."""
 
 from collections.abc import Mapping
 from pathlib import Path
