@@ -3,15 +3,17 @@
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from graybench.errors import InputError
 from graybench.journal.interrupts import Terminated, catching_sigterm
 from graybench.journal.origin import Origin
 from graybench.planning.campaign.run_files import Permit, permit_path
 from graybench.planning.optimize.solver import Solver
-from graybench.planning.systems import agent
+from graybench.planning.systems import agent, template
 from tests.support.campaign import COHORT, tiny_tasks
 from tests.support.model_server import error
 from tests.support.players import plan
@@ -42,6 +44,14 @@ def run_until_terminated(campaign):
     with pytest.raises(Terminated):
         campaign.run()
     assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+
+
+def halved(solve):
+    def other_solver(*arguments):
+        solution = solve(*arguments)
+        return replace(solution, fluence=solution.fluence / 2, dose_gy=solution.dose_gy / 2)
+
+    return other_solver
 
 
 def story(attempt):
@@ -110,6 +120,49 @@ def test_an_attempt_whose_code_has_changed_is_not_started_afresh(campaign, serve
     monkeypatch.setattr(agent, "opening", lambda *_: [{"role": "user", "content": "other"}])
     (attempt,) = campaign.run()
     assert (attempt.failure, len(server.requests)) == ("interrupted", 1)
+
+
+def test_a_plan_from_another_solver_is_marked(campaign, server):
+    server.script = terminating(plan, [2])
+    run_until_terminated(campaign)
+    campaign.code = "second"
+    assert [attempt.solver_digest for attempt in campaign.run()] == ["first+second"]
+
+
+def test_an_interpreter_keeps_no_plan_from_another_solver(campaign, server, monkeypatch):
+    campaign.config["systems"] = ["interpreter"]
+    with monkeypatch.context() as patch:
+        patch.setattr(template, "submit", lambda *_: signal.raise_signal(signal.SIGTERM))
+        patch.setattr(Solver, "solve", halved(Solver.solve))
+        run_until_terminated(campaign)
+    campaign.code = "second"
+    (resumed,) = campaign.run()
+    assert (resumed.solver_digest, len(server.requests)) == ("second", 1)
+    campaign.config["name"] = "undisturbed"
+    assert story(resumed) == story(undisturbed := campaign.run()[0])
+    assert np.array_equal(resumed.fluence, undisturbed.fluence)
+
+
+def test_a_suspended_attempt_binds_its_series(campaign, server):
+    server.script = terminating(plan, [1])
+    run_until_terminated(campaign)
+    campaign.endpoint["temperature"] = 0.3
+    with pytest.raises(InputError, match="made on other terms"):
+        campaign.run()
+    del campaign.endpoint["temperature"]
+    campaign.config |= {"models": ["renamed"], "endpoints": {"renamed": campaign.endpoint}}
+    with pytest.raises(InputError, match="would be bought again"):
+        campaign.run()
+    assert len(server.requests) == 1
+
+
+def test_a_renamed_campaign_goes_on_with_its_suspended_attempt(campaign, server):
+    server.script = terminating(plan, [1])
+    run_until_terminated(campaign)
+    campaign.journal.folder.rename(campaign.journal.folder.with_name("renamed"))
+    campaign.config["name"] = "renamed"
+    (attempt,) = campaign.run()
+    assert (attempt.decision, len(server.requests)) == ("submit", 2)
 
 
 def test_attempts_in_other_threads_are_suspended_too(campaign, server):

@@ -79,12 +79,12 @@ class Journal:
 
     def entries(self, series: str, below: str = "") -> Iterator[Entry]:
         """The attempts that have started, in no order. `below` is a folder within the series."""
-        for path in (self.folder / "attempts" / series / below).rglob("*.jsonl"):
-            if (entry := Entry(path, self.owners)).status != "released":
-                yield entry
+        return (entry for entry in self._claims(series, below) if entry.status != "released")
 
     def first_entry(self, series: str, below: str = "") -> Entry | None:
-        return next(self.entries(series, below), None)
+        """Any attempt that binds the series to its terms. A suspended one was paid for too."""
+        claims = self._claims(series, below)
+        return next((e for e in claims if e.status != "released" or e.is_suspended), None)
 
     def entry(self, series: str, name: str) -> Entry | None:
         """None if the attempt is unstarted."""
@@ -113,15 +113,19 @@ class Journal:
                 if changes := self.changes(series, terms):
                     raise InputError(f"{self.folder}: for {series}, {'; '.join(changes)}")
                 entry = self._current(series, name)
-                carried = self._suspended_events(series, name, key := checksum(identity))
-                line: Json = {"event": "claim", "time": now(), "key": key, **identity}
-                line |= {"owner": owner, "facts": facts, "carried": len(carried)}
+                carried = self._suspended_events(series, name, subject)
+                line: Json = {"event": "claim", "time": now(), "key": checksum(identity)}
+                line |= identity | {"owner": owner, "facts": facts, "carried": len(carried)}
                 won = create_once(entry.path, line, *carried)
             if won:
                 with deferring_ctrl_c(), catching_sigterm(), holding(entry, carried) as claim:
                     yield claim
             else:
                 yield None
+
+    def _claims(self, series: str, below: str) -> Iterator[Entry]:
+        paths = (self.folder / "attempts" / series / below).rglob("*.jsonl")
+        return (Entry(path, self.owners) for path in paths)
 
     def _claims_on(self, series: str, name: str) -> Iterator[Entry]:
         folder = self.folder / "attempts" / series
@@ -131,12 +135,12 @@ class Journal:
         """The attempt's first file that has not been released. It need not exist."""
         return next(entry for entry in self._claims_on(series, name) if entry.status != "released")
 
-    def _suspended_events(self, series: str, name: str, key: str) -> list[Json]:
+    def _suspended_events(self, series: str, name: str, subject: Json) -> list[Json]:
         """What the attempt's last suspended claim had done, if there is one."""
         events: list[Json] = []
         for entry in self._claims_on(series, name):
             if entry.status != "released":
                 break
-            if entry.is_suspended and entry.claim["key"] == key:
+            if entry.is_suspended and not changed_terms(entry.claim["subject"], subject):
                 events = entry.events()[1:]
         return [event for event in events if event["event"] != "unsent"]  # it will come again

@@ -30,6 +30,7 @@ def recording_call(
     session: ResumableSession,
     claim: Claim | None,
     solve_slot: Callable[[], AbstractContextManager[None]],
+    solver_digest: str,
 ) -> Call:
     """The nine functions, with each step and each new plan journalled before the system sees it.
 
@@ -49,10 +50,17 @@ def recording_call(
             plan = {}
             if function in ("optimize", "normalize") and "error" not in result:
                 plan = _Plan(fluence=session.fluence(result["plan_id"])).model_dump(mode="json")
+                plan["solver_digest"] = solver_digest
             claim.append("step", step=dict(session.steps[-1]), **plan)
         return result
 
     return call
+
+
+def solvers_of(claim: Claim | None, solver_digest: str) -> str:
+    """An attempt resumed on another solver's plans has both digests, and so equals neither."""
+    carried = (event.get("solver_digest") for event in (claim.carried if claim else ()))
+    return "+".join(dict.fromkeys(filter(None, [*carried, solver_digest])))
 
 
 def run_language_system(system: LanguageSystem, call: Call, chat: Chat) -> tuple[str, str]:

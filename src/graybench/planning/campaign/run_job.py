@@ -197,11 +197,14 @@ class JournalledJob:
         solver = self._shared_solver if shares else Solver(self.case, self.job.solver)
         session = ResumableSession(self.case, task.runnable_request, solver)
         core = partial(slot, run_folder(self._results) / "solves", self._permit.solve_slots)
-        failure = episode.failure_of(partial(play, episode.recording_call(session, claim, core)))
+        call = episode.recording_call(session, claim, core, self.solver_digest)
+        failure = episode.failure_of(partial(play, call))
         attempt = session.attempt(task.family, self._seed, *failure)
-        attempt = attempt.replace(solver_digest=self.solver_digest)
+        attempt = attempt.replace(solver_digest=episode.solvers_of(claim, self.solver_digest))
         if claim:
-            episode.append_result(claim, attempt, self._planner_digest)
+            # With no planner's digest, a system that replays has its copy planned anew.
+            is_ours = attempt.solver_digest == self.solver_digest
+            episode.append_result(claim, attempt, self._planner_digest if is_ours else "")
         return attempt
 
     def _copy(self, task: Task, entry: Entry) -> Attempt:
