@@ -2,6 +2,8 @@
 
 import base64
 import json
+import os
+import shutil
 import socket
 import sys
 import zipfile
@@ -14,7 +16,7 @@ import yaml
 from graybench import cli
 from graybench.journal.store import Journal
 from graybench.planning.settings import load_settings
-from graybench.planning.sharing import bundle
+from graybench.planning.sharing import bundle, rescore
 from tests.support.model_server import ModelServer
 from tests.support.paper_pattern import PaperPattern
 from tests.support.workflow import Workflow
@@ -23,6 +25,8 @@ PATIENTS = ["pt_1", "pt_2"]
 FAMILIES = ["missing_structure", "coverage_cap", "overlap", "feasible_control"]
 KEY = "sk-test-93c1e07a5d2b48f6"
 PLAN = "attempts/evaluation/agent/terra/0/pt_1.json"
+REVIEW = "attempts/evaluation/interpreter/terra/0/pt_1.json"
+ENTRY = "journal/theirs/attempts/{}+terra/evaluation/0/pt_1/routine.1"
 
 
 def score(workflow):
@@ -77,11 +81,12 @@ def contents(path):
 
 
 def edit(path, name, change):
-    """Rewrite one JSON file of a bundle."""
+    """Rewrite one JSON file of a bundle. JSON Lines are changed as a list."""
     files = contents(path)
-    document = json.loads(files[name])
-    change(document)
-    files[name] = json.dumps(document)
+    has_lines = name.endswith(".jsonl")
+    documents = list(map(json.loads, files[name].splitlines() if has_lines else [files[name]]))
+    change(documents if has_lines else documents[0])
+    files[name] = "".join(f"{json.dumps(document)}\n" for document in documents)
     with zipfile.ZipFile(path, "w") as archive:
         for member, content in files.items():
             archive.writestr(member, content)
@@ -148,6 +153,74 @@ def test_an_attempt_that_was_left_out_is_reported(packed, graybench):
     assert left_out in mismatches(graybench, packed)
 
 
+def test_a_score_that_stands_twice_is_reported(packed, graybench):
+    edit(packed, "outcomes/pt_1.json", lambda s: s["outcomes"].append(s["outcomes"][0]))
+    assert mismatches(graybench, packed) == {
+        ("evaluation/interpreter/terra/pt_1/routine/0", "rows")
+    }
+
+
+def drop_scores(path, patient, is_dropped):
+    def drop(stored):
+        stored["outcomes"] = [o for o in stored["outcomes"] if not is_dropped(o)]
+
+    edit(path, f"outcomes/{patient}.json", drop)
+
+
+def test_a_wrong_answer_that_was_struck_from_the_schedule_is_reported(packed, graybench):
+    def strike(manifest):
+        job = next(j for j in manifest["jobs"] if j["patient"] == "pt_2")
+        job["entries"].remove(["overlap", 0])
+
+    edit(packed, "bundle.json", strike)
+    drop_scores(packed, "pt_2", lambda o: (o["system"], o["family"]) == ("interpreter", "overlap"))
+    assert mismatches(graybench, packed) == {
+        ("evaluation/interpreter/terra/pt_2/overlap/0", "in the schedule")
+    }
+
+
+def test_a_task_that_was_excluded_afterwards_is_reported(packed, graybench):
+    def exclude(stored):
+        task = next(task for task in stored["tasks"] if task["family"] == "overlap")
+        task.update(verified=False, exclusion="too hard")
+
+    edit(packed, "tasks/evaluation/pt_2.json", exclude)
+    assert ("evaluation/pt_2", "tasks, by the journal") in mismatches(graybench, packed)
+
+
+def test_a_system_that_the_schedule_lacks_is_counted(packed, graybench):
+    def narrow(manifest):
+        manifest["jobs"] = [job for job in manifest["jobs"] if job["system"] != "agent"]
+
+    edit(packed, "bundle.json", narrow)
+    for patient in PATIENTS:
+        drop_scores(packed, patient, lambda outcome: outcome["system"] == "agent")
+    status, said = graybench("rescore", packed, "--cores", 1)
+    assert status == 0 and "12 attempts of agent+terra outside the schedule" in said
+
+
+def test_another_explanation_or_model_is_reported(packed, graybench):
+    def embellish(stored):
+        attempt = next(a for a in stored["attempts"] if a["family"] == "overlap")
+        attempt["text"], attempt["usage"]["answered_by"] = "A better reason.", "a smaller model"
+
+    edit(packed, REVIEW, embellish)
+    found = {quantity for _, quantity in mismatches(graybench, packed)}
+    assert {"text, by the journal", "answered_by, by the journal"} <= found
+
+
+@pytest.mark.parametrize(("last_event", "status"), [("request", 3), ("cost", 0)])
+def test_an_interrupted_interpreter_decides_only_if_it_had_its_reply(
+    packed, graybench, last_event, status
+):
+    entry = ENTRY.format("interpreter")
+    events = [json.loads(line)["event"] for line in contents(packed)[f"{entry}.jsonl"].splitlines()]
+    ending = {"status": "interrupted", "lines": events.index(last_event) + 1}
+    edit(packed, f"{entry}.end.json", lambda stored: stored.update(ending))
+    found, said = graybench("rescore", packed, "--cores", 1)
+    assert (found, "decision, by the journal" in said) == (status, bool(status))
+
+
 def test_a_task_without_proof_is_reported(packed, graybench):
     def relabel(stored):
         stored["tasks"][0]["expected"] = "escalate"
@@ -177,6 +250,11 @@ def test_a_bundle_names_no_place_to_read_from(packed):
     [
         ("bundle.json", lambda m: m.update(format=2), "bundle.json: format"),
         ("bundle.json", lambda m: m["jobs"][0].update(patient="../pt_1"), "bundle.json: jobs.0"),
+        ("bundle.json", lambda m: m["jobs"].append(m["jobs"][0]), "each only once"),
+        ("bundle.json", lambda m: m["jobs"][0].update(task_track="T5"), "must pose its tasks"),
+        (f"{ENTRY.format('agent')}.end.json", dict.clear, "journal: is damaged"),
+        (f"{ENTRY.format('agent')}.jsonl", lambda lines: lines[1].clear(), "pt_1: is damaged"),
+        (PLAN, lambda a: a["attempts"][0]["steps"][0]["result"].update(solver=1), "is damaged"),
         ("cohort.json", dict.clear, "cohort.json: is damaged"),
         ("outcomes/pt_1.json", dict.clear, "outcomes/pt_1.json: outcomes"),
         ("tasks/evaluation/pt_1.json", lambda t: t["tasks"].pop(), "pt_1 has no feasible_control"),
@@ -197,12 +275,39 @@ def test_other_files_are_refused(packed, graybench, tmp_path, monkeypatch):
     assert "exceeds" in graybench("rescore", packed)[0]
 
 
+def test_a_process_that_is_killed_gives_a_message(packed, graybench, monkeypatch):
+    monkeypatch.setattr(rescore, "load_case", lambda *_: os._exit(137))
+    assert "lack of memory" in graybench("rescore", packed, "--cores", 1)[0]
+
+
+@pytest.mark.parametrize("changed", ["tasks/evaluation/pt_1.json", REVIEW])
+def test_scores_from_before_a_run_that_was_stopped_are_refused(
+    theirs, packed, graybench, tmp_path, changed
+):
+    folder = shutil.copytree(theirs.folder, tmp_path / "copy")
+    path = folder / "results" / "theirs" / changed
+    stored = json.loads(path.read_text())
+    if "tasks" in stored:
+        stored["tasks"][0]["request"]["note"] = "Another request."
+    else:
+        stored["attempts"][0]["solver_digest"] = "later"
+    path.write_text(json.dumps(stored))
+    for command in (
+        ("pack", "--configfile", "config.yaml"),
+        ("compare", packed, "results/theirs", "--out", "out"),
+    ):
+        assert "routine/0 has changed since it was scored" in graybench(*command, folder=folder)[0]
+
+
 def test_packing_refuses_to_lose_or_leak_or_mislead(theirs, packed, graybench, monkeypatch):
     def pack(*arguments):
         return graybench("pack", "--configfile", "config.yaml", *arguments, folder=theirs.folder)[0]
 
     assert "exists already" in pack("--out", packed)
-    assert "another config" in pack("--config", "seeds=[0,1]")
+    for other in ("seeds=[0,1]", "deliverable=true", "data={seed: 3}"):
+        assert "another config" in pack("--config", other)
+    assert "lack controller" in pack("--config", "systems=[interpreter,agent,controller]")
+    assert "a consult config" in pack("--config", "benchmark=consult")
     assert "differs from" in pack("--config", "journal=elsewhere")
     monkeypatch.setenv("TEST_KEY", "SpinalCord")
     assert "holds the value of TEST_KEY" in pack()
@@ -213,8 +318,11 @@ def test_tasks_are_adopted_only_where_they_fit(theirs, packed, graybench, tmp_pa
     assert "data.source is openkbp_opt" in graybench("adopt", packed)[0]
     phantoms = ("adopt", packed, "--configfile", theirs.folder / "config.yaml")
     assert "another `suite`" in graybench(*phantoms, "--config", "deliverable=true")[0]
-    assert not (tmp_path / "journal").exists()
+    assert "data.seed is 0" in graybench(*phantoms, "--config", "data={seed: 3}")[0]
     assert "has attempts already" in graybench(*phantoms, folder=theirs.folder)[0]
+    edit(packed, "tasks/evaluation/pt_2.json", lambda stored: stored["tasks"].pop())
+    assert "pt_2 has no feasible_control" in graybench(*phantoms)[0]
+    assert not (tmp_path / "journal").exists()
 
 
 def test_a_campaign_is_compared_once_it_has_adopted_the_tasks(packed, graybench, tmp_path):

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from graybench.commands.options import add_config_arguments, given_config
+from graybench.commands.options import add_config_arguments, given_planning_config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +15,7 @@ def run(arguments: argparse.Namespace) -> None:
     from graybench.planning.settings import load_settings
     from graybench.planning.sharing.adopt import adopt_tasks  # --help needs no NumPy
 
-    settings = load_settings(given_config(arguments))
+    settings = load_settings(given_planning_config(arguments))
     patients = adopt_tasks(arguments.bundle, settings)
     print(
         f"{settings.name} now has the bundle's tasks. To compare the two, evaluate these patients:"

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from graybench.config_file import read_config_file
+from graybench.config_file import is_consult_config, read_config_file
 from graybench.errors import InputError
 
 
@@ -34,4 +34,10 @@ def given_config(arguments: argparse.Namespace) -> dict[str, Any]:
         ) from None
     config = read_config_file(arguments.configfile) if arguments.configfile else {}
     update_config(config, given)
+    return config
+
+
+def given_planning_config(arguments: argparse.Namespace) -> dict[str, Any]:
+    if is_consult_config(config := given_config(arguments)):
+        raise InputError(f"{arguments.command}: is for planning, and this is a consult config")
     return config

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from graybench.commands.options import add_config_arguments, given_config
+from graybench.commands.options import add_config_arguments, given_planning_config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +15,7 @@ def run(arguments: argparse.Namespace) -> None:
     from graybench.planning.settings import load_settings
     from graybench.planning.sharing.pack import pack  # --help needs no NumPy
 
-    settings = load_settings(given_config(arguments))
+    settings = load_settings(given_planning_config(arguments))
     out = arguments.out or Path(f"{settings.name}.zip")
     manifest = pack(settings, out)
     print(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB).")

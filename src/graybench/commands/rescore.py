@@ -33,6 +33,11 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"{one_line(f'{subject}: {quantity}', 200)}: {values}")
     if len(mismatches) > _SHOWN:
         print(f"... and {len(mismatches) - _SHOWN:,} more, which --out writes in full.")
+    for series, count in sorted(rescored.unreported.items())[:_SHOWN]:
+        print(
+            f"The journal has {counted(count, 'attempt')} of {one_line(series, 200)} outside the "
+            "schedule, which no score includes."
+        )
     subjects = len({mismatch.subject for mismatch in mismatches})
     print(
         f"Rescored {counted(rescored.attempts, 'attempt')} on "

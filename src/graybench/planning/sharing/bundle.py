@@ -6,7 +6,8 @@ A bundle comes from a stranger. Nothing in it is run, and no path or address in 
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,16 +15,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, TypeAdapter, ValidationError
 
 from graybench.config_file import Alias
 from graybench.errors import InputError
 from graybench.planning.cases.collection import open_zip
 from graybench.planning.cases.settings import DataSettings
+from graybench.planning.harness.attempt import Attempt, AttemptSet
 from graybench.planning.harness.job import Job
 from graybench.planning.outcomes.outcome import OutcomeSet
+from graybench.planning.report.identity import attempt_id
 from graybench.planning.tasks.checksums import task_checksums
 from graybench.planning.tasks.task import TaskSet
+from graybench.printing import one_line
 from graybench.records import StoredRecord
 
 MANIFEST = "bundle.json"
@@ -33,10 +37,30 @@ MAX_FILES = 2_000_000
 _NAMES = TypeAdapter(list[Alias])
 
 
-def _plainly_named(job: Job) -> Job:
+def scheduled_id(job: Job, family: str, replicate: int) -> str:
+    return attempt_id(dict(job, family=family, replicate=replicate))
+
+
+def by_patient(jobs: Iterable[Job]) -> dict[str, list[Job]]:
+    grouped = defaultdict(list)
+    for job in jobs:
+        grouped[job.patient].append(job)
+    return dict(grouped)
+
+
+def _well_formed(job: Job) -> Job:
     names = (job.track, job.group, job.patient, job.system, job.model, job.rerun)
     _NAMES.validate_python([*filter(None, names), *(family for family, _ in job.entries)])
+    if job.track == "evaluation" and {job.group, job.task_track} != {"evaluation"}:
+        raise ValueError("a job of the evaluation must pose its tasks")
     return job
+
+
+def _each_once(jobs: tuple[Job, ...]) -> tuple[Job, ...]:
+    names = [scheduled_id(job, *entry) for job in jobs for entry in job.entries]
+    if not names or len(set(names)) < len(names):
+        raise ValueError("they must schedule attempts, and each only once")
+    return jobs
 
 
 def _without_places(data: DataSettings) -> DataSettings:
@@ -51,7 +75,9 @@ class Manifest(StoredRecord):
     data: Annotated[DataSettings, AfterValidator(_without_places)]
     checksums: dict[str, str]
     """Of the evaluation's matrices, tasks and witnesses."""
-    jobs: Annotated[tuple[Annotated[Job, AfterValidator(_plainly_named)], ...], Field(min_length=1)]
+    jobs: Annotated[
+        tuple[Annotated[Job, AfterValidator(_well_formed)], ...], AfterValidator(_each_once)
+    ]
 
 
 @dataclass(frozen=True)
@@ -79,6 +105,12 @@ class StoredCampaign:
     def tasks(self, group: str, patient: str) -> TaskSet:
         return TaskSet.read(self.tasks_path(group, patient))
 
+    def attempts(self, job: Job) -> dict[tuple[str, int], Attempt]:
+        """By family and replicate; none if the job has not run."""
+        path = self.folder / "attempts" / job.path
+        attempts = AttemptSet.read(path).attempts if path.exists() else ()
+        return {(attempt.family, attempt.replicate): attempt for attempt in attempts}
+
     def outcomes(self, patient: str) -> OutcomeSet:
         return OutcomeSet.read(self.outcomes_path(patient))
 
@@ -88,6 +120,15 @@ class StoredCampaign:
 
     def checksums(self) -> dict[str, str]:
         return task_checksums((tasks, {"evaluation"}) for tasks in self.evaluation_tasks.values())
+
+
+@contextmanager
+def blaming_damage(what: Path | str) -> Iterator[None]:
+    """The journal's events and a step's result have no schema, so damage shows only in use."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError, OSError) as error:
+        raise InputError(f"{what}: is damaged ({one_line(repr(error), 200)})") from error
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from graybench.planning.outcomes.accuracy import Scored, completeness, started_a
 from graybench.planning.outcomes.collect import outcome_tables
 from graybench.planning.series import Series
 from graybench.planning.sharing.bundle import StoredCampaign, open_bundle
+from graybench.planning.sharing.lagging import evaluation_jobs, refuse_lagging_scores
 from graybench.planning.systems.catalogue import BASELINES
 from graybench.planning.tasks.checksums import task_checksums
 from graybench.stats.bootstrap import mean_with_interval
@@ -56,6 +57,9 @@ def _read(path: Path) -> _Campaign:
             for patient, tasks in stored.evaluation_tasks.items()
         }
         outcomes = {p: stored.outcomes(p) for p in sorted(stored.evaluated, key=number_order)}
+        if path.is_dir():  # `pack` has seen to a bundle
+            scored = (outcome for each in outcomes.values() for outcome in each.outcomes)
+            refuse_lagging_scores(stored, evaluation_jobs(scored))
     systems = dict.fromkeys(o.system for each in outcomes.values() for o in each.outcomes)
     return _Campaign(path, checksums, outcome_tables(outcomes, list(systems))["attempts"])
 

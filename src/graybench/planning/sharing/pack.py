@@ -15,21 +15,42 @@ from graybench.files import replacing
 from graybench.journal.store import Journal
 from graybench.llm.keys import SHORTEST_SECRET
 from graybench.planning.harness.job import Job
-from graybench.planning.run_plan import Arm, jobs_of_arms, results_folder
+from graybench.planning.run_plan import Arm, RunPlan, jobs_of_arms, results_folder
+from graybench.planning.series import Series
 from graybench.planning.settings import Settings
-from graybench.planning.sharing.bundle import JOURNAL, MANIFEST, Manifest, StoredCampaign
+from graybench.planning.sharing.bundle import (
+    JOURNAL,
+    MANIFEST,
+    Manifest,
+    StoredCampaign,
+    blaming_damage,
+)
+from graybench.planning.sharing.lagging import RUN_AGAIN, refuse_lagging_scores
 from graybench.planning.sharing.mismatches import journal_mismatches
 
 # Places on this machine, one run's choices, and the seed that keeps further tasks held out.
 _PRIVATE_KEYS = {"data", "journal", "audit_log", "ratings", "only", "rerun", "suite_seed"}
-_RUN_AGAIN = "run the workflow with this config until it ends, and then pack"
 
 
-def _scored_jobs(settings: Settings, results: Path) -> list[Job]:
+def _is_made_with(settings: Settings, campaign: StoredCampaign) -> bool:
+    """As far as the results show it. The bundle's config must be able to make them again."""
+    recipes = {tasks.recipe for tasks in campaign.evaluation_tasks.values()}
+    data = json.loads((campaign.folder / "data.json").read_bytes())
+    path = campaign.folder / "tables" / "execution.parquet"
+    rows = pyarrow.parquet.read_table(path).to_pylist() if path.exists() else []
+    return (
+        recipes == {settings.recipe.name}
+        and (data["source"], data["seed"]) == (settings.data.source, settings.data.seed)
+        and all(row["value"] == settings.solver for row in rows if row["item"] == "solver")
+    )
+
+
+def _scored_jobs(settings: Settings, campaign: StoredCampaign) -> list[Job]:
     """The jobs behind the tables, which must be those that the config schedules."""
+    results = campaign.folder
     path = results / "tables" / "schedule.parquet"
     if not path.exists():
-        raise InputError(f"{results}: holds no scored attempts; {_RUN_AGAIN}")
+        raise InputError(f"{results}: holds no scored attempts; {RUN_AGAIN}")
     rows = pyarrow.parquet.read_table(path).to_pylist()
     arms = dict.fromkeys(Arm(*(row[name] for name in Arm._fields)) for row in rows)
     jobs = jobs_of_arms(settings, arms, json.loads((results / "cohort.json").read_text()))
@@ -39,10 +60,13 @@ def _scored_jobs(settings: Settings, results: Path) -> list[Job]:
         for entry in job.entries
     }
     key = (*Arm._fields, "patient", "family", "replicate")
-    if scheduled != {tuple(row[name] for name in key) for row in rows} or (
-        rows[0]["source"] != settings.data.source
-    ):
-        raise InputError(f"{results}: was made with another config; {_RUN_AGAIN}")
+    scored = {tuple(row[name] for name in key) for row in rows}
+    if scheduled != scored or not _is_made_with(settings, campaign):
+        raise InputError(f"{results}: was made with another config; {RUN_AGAIN}")
+    # Every run covers these: the scripts, and whatever has attempts stored.
+    for arm in RunPlan(settings.replace(rerun=None), ["scripted"]).arms:
+        if arm not in arms:
+            raise InputError(f"{results}: its tables lack {Series(*arm[1:]).name}; {RUN_AGAIN}")
     return jobs
 
 
@@ -52,8 +76,6 @@ def _result_files(campaign: StoredCampaign, jobs: list[Job]) -> Iterator[tuple[s
         paths |= {campaign.tasks_path(job.group, job.patient), campaign.outcomes_path(job.patient)}
         paths |= set(filter(Path.exists, [campaign.folder / "attempts" / job.path]))
     for path in sorted(paths):
-        if not path.exists():
-            raise InputError(f"{path}: is missing; {_RUN_AGAIN}")
         yield path.relative_to(campaign.folder).as_posix(), path.read_bytes()
 
 
@@ -97,13 +119,14 @@ def pack(settings: Settings, out: Path) -> Manifest:
         raise InputError(f"{out}: exists already; choose another --out")
     campaign = StoredCampaign(results_folder(settings))
     journal = Journal(settings.journal, settings.name)
-    jobs = _scored_jobs(settings, campaign.folder)
-    for job in jobs:
-        for behind in journal_mismatches(journal, job, campaign.folder / "attempts"):
+    with blaming_damage(campaign.folder):
+        jobs = _scored_jobs(settings, campaign)
+    with blaming_damage(journal.folder):
+        for behind in (m for job in jobs for m in journal_mismatches(journal, job, campaign)):
             raise InputError(
-                f"{campaign.folder}: differs from {journal.folder} on {behind.subject}; "
-                f"{_RUN_AGAIN}"
+                f"{campaign.folder}: differs from {journal.folder} on {behind.subject}; {RUN_AGAIN}"
             )
+    refuse_lagging_scores(campaign, jobs)
     manifest = Manifest(
         graybench=version("graybench"),
         name=settings.name,
@@ -123,7 +146,10 @@ def pack(settings: Settings, out: Path) -> Manifest:
         with replacing(out) as scratch, zipfile.ZipFile(scratch, "w") as archive:
             for name, content in files():
                 if leaked := [variable for variable, key in secrets.items() if key in content]:
-                    raise InputError(f"{name} holds the value of {leaked[0]}; nothing was packed")
+                    raise InputError(
+                        f"{name} holds the value of {leaked[0]}, so nothing was packed. "
+                        "If that is no secret, pack with the variable unset."
+                    )
                 # A bare ZipInfo has no time, so equal campaigns give equal bundles.
                 archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     except OSError as error:

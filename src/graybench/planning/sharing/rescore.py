@@ -1,7 +1,9 @@
 """Score a bundle again from the patients' files. It runs no system and calls no model."""
 
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,6 +12,7 @@ import pandas as pd
 
 from graybench.errors import InputError
 from graybench.journal.store import Journal
+from graybench.planning.cases.case import Case
 from graybench.planning.cases.settings import DataSettings
 from graybench.planning.cases.sources import fetch, load_case
 from graybench.planning.certification import certify_tasks
@@ -23,9 +26,18 @@ from graybench.planning.sharing.bundle import (
     MANIFEST,
     Manifest,
     StoredCampaign,
+    blaming_damage,
+    by_patient,
     open_bundle,
 )
-from graybench.planning.sharing.mismatches import Mismatch, journal_mismatches, outcome_mismatches
+from graybench.planning.sharing.coverage import schedule_gaps, unreported_attempts
+from graybench.planning.sharing.mismatches import (
+    Mismatch,
+    frozen_mismatches,
+    journal_mismatches,
+    outcome_mismatches,
+)
+from graybench.planning.tasks.task import TaskSet
 
 
 @dataclass(frozen=True)
@@ -34,6 +46,8 @@ class Rescored:
     outcomes: dict[str, OutcomeSet]
     """By patient. One whose files give another matrix has none."""
     mismatches: list[Mismatch]
+    unreported: Counter[str]
+    """By series, the journal's attempts that the schedule does not cover."""
 
     @property
     def attempts(self) -> int:
@@ -51,28 +65,31 @@ class Rescored:
         return tables
 
 
+def _unverified(case: Case, tasks: TaskSet) -> Iterator[Mismatch]:
+    for claimed, checked in zip(tasks.tasks, certify_tasks(case, tasks).tasks, strict=True):
+        if claimed.verified != checked.verified:
+            verdicts = (task.exclusion or str(task.verified) for task in (claimed, checked))
+            subject = f"{claimed.track}/{case.case_id}/{claimed.family}"
+            yield Mismatch(subject, "verified", *verdicts)
+
+
 def _rescore_patient(
     campaign: StoredCampaign, name: str, data: DataSettings, jobs: list[Job]
 ) -> tuple[OutcomeSet | None, list[Mismatch]]:
-    patient, attempts_folder = jobs[0].patient, campaign.folder / "attempts"
+    patient = jobs[0].patient
     case = load_case(data, patient)
     posed = {group: campaign.tasks(group, patient) for group in sorted({j.group for j in jobs})}
-    mismatches = []
     for tasks in posed.values():
         if tasks.matrix_name != case.matrix_name:
             return None, [Mismatch(patient, "matrix", tasks.matrix_name, case.matrix_name)]
-        for claimed, checked in zip(tasks.tasks, certify_tasks(case, tasks).tasks, strict=True):
-            if claimed.verified != checked.verified:
-                verdicts = (task.exclusion or str(task.verified) for task in (claimed, checked))
-                subject = f"{claimed.track}/{patient}/{claimed.family}"
-                mismatches.append(Mismatch(subject, "verified", *verdicts))
-    journal = Journal(campaign.folder / JOURNAL, name)
-    for job in jobs:
-        mismatches += journal_mismatches(journal, job, attempts_folder)
-    try:
-        rescored = score_patient(case, posed, jobs, attempts_folder)
-    except KeyError as error:
-        raise InputError(f"{campaign.folder}: {error.args[0]}") from error
+    with blaming_damage(f"{campaign.folder}: the record of {patient}"):
+        journal, mismatches = Journal(campaign.folder / JOURNAL, name), list[Mismatch]()
+        for tasks in posed.values():
+            mismatches += _unverified(case, tasks)
+            mismatches += frozen_mismatches(journal, tasks.replace(patient=patient))
+        for job in jobs:
+            mismatches += journal_mismatches(journal, job, campaign)
+        rescored = score_patient(case, posed, jobs, campaign.folder / "attempts")
     return rescored, [*mismatches, *outcome_mismatches(campaign.outcomes(patient), rescored)]
 
 
@@ -82,8 +99,6 @@ def rescore(bundle: Path, data_path: str | None, cores: int | None) -> Rescored:
         manifest = Manifest.read(campaign.folder / MANIFEST)
         if data_path and manifest.data.source == "phantom":
             raise InputError(f"{bundle}: its patients are generated phantoms; leave out --data")
-        data = manifest.data.replace(path=data_path)
-        fetch(data)
         mismatches = [
             Mismatch(
                 "evaluation", f"checksum of the {part}", manifest.checksums.get(part, ""), found
@@ -91,22 +106,25 @@ def rescore(bundle: Path, data_path: str | None, cores: int | None) -> Rescored:
             for part, found in campaign.checksums().items()
             if manifest.checksums.get(part) != found
         ]
-        by_patient = defaultdict(list)
-        for job in manifest.jobs:
-            by_patient[job.patient].append(job)
-        mismatches += [
-            Mismatch(patient, "scheduled", "True", "False")
-            for patient in campaign.evaluated
-            if patient not in by_patient
-        ]
+        mismatches += schedule_gaps(campaign, manifest.jobs)
+        with blaming_damage(campaign.folder / JOURNAL):
+            journal = Journal(campaign.folder / JOURNAL, manifest.name)
+            unreported = unreported_attempts(journal, manifest.jobs)
+        data = manifest.data.replace(path=data_path)
+        fetch(data)
+        jobs = by_patient(manifest.jobs)
         outcomes: dict[str, OutcomeSet] = {}
         with ProcessPoolExecutor(cores) as pool:
             work = partial(_rescore_patient, campaign, manifest.name, data)
             try:
-                results = pool.map(work, by_patient.values())
-                for patient, (rescored, found) in zip(by_patient, results, strict=True):
+                results = pool.map(work, jobs.values())
+                for patient, (rescored, found) in zip(jobs, results, strict=True):
                     mismatches += found
                     outcomes |= {patient: rescored} if rescored else {}
+            except BrokenProcessPool:
+                raise InputError(
+                    "--cores: a process was killed, most likely for lack of memory; use fewer"
+                ) from None
             finally:
                 pool.shutdown(cancel_futures=True)  # or an error would wait for every patient
-        return Rescored(manifest, outcomes, mismatches)
+        return Rescored(manifest, outcomes, mismatches, unreported)
