@@ -7,6 +7,7 @@ import getpass
 import hashlib
 import inspect
 import os
+import socket
 import tempfile
 from collections.abc import Callable
 from functools import cache
@@ -22,7 +23,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def _cache_folder(source_folder: Path) -> Path | None:
     # In a container, a user may have a number and no name.
     user = os.getuid() if hasattr(os, "getuid") else getpass.getuser()
-    root = Path(tempfile.gettempdir(), f"graybench-kernels-{user}")
+    # Even the temporary folder may be on a disk that nodes share.
+    root = Path(tempfile.gettempdir(), f"graybench-kernels-{user}-{socket.gethostname()}")
     root.mkdir(mode=0o700, exist_ok=True)
     # The cache holds executable code, so a folder that someone else made is not trusted.
     if hasattr(os, "getuid") and root.lstat().st_uid != os.getuid():

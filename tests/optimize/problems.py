@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-import cvxpy as cp
 import numpy as np
 from scipy.sparse import csr_array
 
-from benchmarks.baseline import neighbour_differences
+from benchmarks.baseline import Baseline
+from benchmarks.solver_peers import clarabel
 from graybench.planning.cases.case import Structure
 from graybench.planning.optimize.terms import Term
 from tests.support.tiny import tiny_case
@@ -52,18 +52,5 @@ def head_and_neck_terms(case, priority=1.0):
 
 
 def optimal_value(case, terms):
-    fluence = cp.Variable(len(case.beamlets), nonneg=True)
-    total = 1e-4 * cp.sum_squares(neighbour_differences(case.beamlets) @ fluence)
-    for t in terms:
-        structure = case.structures[t.structure]
-        rows = case.influence[structure.rows].toarray()
-        rows = np.vstack([rows, np.zeros((structure.n_outside, rows.shape[1]))])
-        excess = rows @ fluence - t.level
-        penalised = {
-            "min_dose": cp.neg(excess),
-            "max_dose": cp.pos(excess),
-            "mean_dose": cp.pos(cp.mean(excess)),
-            "uniform_dose": excess,
-        }[t.term]
-        total += t.priority * cp.sum_squares(penalised) / penalised.size
-    return cp.Problem(cp.Minimize(total)).solve(solver="CLARABEL")
+    baseline = Baseline(case)
+    return baseline.value(terms, clarabel(baseline, terms))

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from benchmarks.baseline import Baseline
+from benchmarks.solver_peers import clarabel
 from graybench.planning.cases.folder import read_patient
-from graybench.planning.optimize import fast
+from graybench.planning.optimize import iterates
 from graybench.planning.optimize.settings import SolverSettings
 from graybench.planning.optimize.solver import Solver
 from tests.optimize.problems import head_and_neck_terms, optimal_value, random_case, term
@@ -27,8 +28,9 @@ def assert_no_worse_than_the_baseline(case, baseline, terms, start=None):
 def test_the_fast_method_comes_within_half_a_percent_of_the_optimum(seed, dtype, priority):
     case = random_case(seed, dtype)
     terms = [*head_and_neck_terms(case, priority), term("Parotid_L", "uniform_dose", 20, 0.1)]
-    ratio = Solver(case).solve(terms).objective_value / optimal_value(case, terms)
-    assert 1 - 1e-6 < ratio < 1.005
+    solution = Solver(case).solve(terms)
+    assert 1 - 1e-6 < solution.objective_value / optimal_value(case, terms) < 1.005
+    assert solution.converged
 
 
 @pytest.mark.parametrize("priority", [1, 1000])
@@ -90,7 +92,7 @@ def test_a_start_of_any_size_does_no_harm(phantom, baseline, factor):
 
 
 def test_a_reckless_bet_on_distant_voxels_is_caught(phantom, baseline, monkeypatch):
-    monkeypatch.setattr(fast, "CAUTION", 0.01)
+    monkeypatch.setattr(iterates, "CAUTION", 0.01)
     assert_no_worse_than_the_baseline(phantom, baseline, head_and_neck_terms(phantom, 100))
 
 
@@ -109,6 +111,38 @@ def test_dvh_max_lets_only_its_share_of_voxels_stay_hot(phantom):
     level_gy = 0.8 * np.median(free)
     held = Solver(phantom).solve([*usual, term("Bone_Mandible", "dvh_max", level_gy, 1000, 0.5)])
     assert 0.2 < np.mean(held.dose_gy[rows] > level_gy + 0.5) <= 0.5
+
+
+@pytest.mark.parametrize("level_gy", [8, 15])
+def test_dvh_max_ends_no_higher_than_the_baseline(phantom, baseline, level_gy):
+    terms = [
+        t.replace(term="dvh_max", level=level_gy, volume_fraction=0.3)
+        if t.term == "mean_dose"
+        else t
+        for t in head_and_neck_terms(phantom)
+    ]
+    assert_no_worse_than_the_baseline(phantom, baseline, terms)
+
+
+def test_a_start_is_kept_only_where_the_baseline_would_stall():
+    case = random_case()
+    terms, plain = head_and_neck_terms(case), Baseline(case)
+    optimum = clarabel(plain, terms)
+    kept = Solver(case).solve(terms, optimum)
+    assert (kept.iterations, kept.converged) == (0, True)
+    assert np.array_equal(kept.fluence, optimum)
+
+    changed = [t.replace(priority=1.2) if t.term == "min_dose" else t for t in terms]
+    assert plain.solve(changed, optimum).objective_value < 0.999 * plain.value(changed, optimum)
+    assert_no_worse_than_the_baseline(case, plain, changed, optimum)
+
+
+def test_a_solve_that_stops_while_it_still_gains_has_not_converged(phantom):
+    terms = head_and_neck_terms(phantom, 1000)
+    first = Solver(phantom).solve(terms)
+    second = Solver(phantom).solve(terms, first.fluence)
+    assert not first.converged
+    assert second.objective_value < 0.99 * first.objective_value
 
 
 def test_the_fast_method_beats_the_baseline_on_a_real_patient(real_patients):

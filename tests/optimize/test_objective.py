@@ -90,4 +90,4 @@ def test_refreshing_finds_a_voxel_that_a_bet_missed():
     objective = Objective(Influence(tiny_case(1)), [term("External", "max_dose", 10)])
     assert objective.value(np.array([0.0])) == 0
     assert objective.value(np.array([12.0]), caution=0.5) == 0
-    assert objective.refresh(np.array([12.0])) == 4
+    assert objective.refresh(np.array([12.0]))[0] == 4

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -57,6 +58,14 @@ def test_a_result_does_not_depend_on_earlier_solves(phantom, method):
     after, alone = used.solve(terms, start), Solver(phantom, settings).solve(terms, start.copy())
     assert np.array_equal(after.fluence, alone.fluence)
     assert np.array_equal(after.dose_gy, alone.dose_gy)
+
+
+def test_threads_may_share_a_solver(phantom):
+    objectives = [head_and_neck_terms(phantom, priority) for priority in (1, 3, 10, 30)]
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(Solver(phantom).solve, objectives))
+    for terms, solution in zip(objectives, together, strict=True):
+        assert np.array_equal(solution.fluence, Solver(phantom).solve(terms).fluence)
 
 
 def test_the_cache_tells_terms_and_starts_apart_and_cannot_be_edited():

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from graybench.jit import kernel
 from graybench.planning.dose.complexity import MAX_INTENSITY, MAX_SPG, fluence_maps, largest_scale
 from graybench.planning.optimize.influence import Indices, Vector
-from graybench.planning.optimize.sweep import Singles
 
 _MAX_NEWTON_STEPS = 40
 _NEWTON_STEPS_PER_PUSH = 2  # prices change little from one push to the next
@@ -35,16 +34,15 @@ class Limits:
         np.maximum(nearest, 0, out=nearest)
         return min(1.0, largest_scale(self._beamlets, nearest)) * nearest
 
-    def push(self, fluence: Singles, steps: Singles) -> None:
+    def push(self, fluence: Vector, steps: Vector) -> Vector:
         """The limits' turn in a dual sweep: take back their last push on `fluence`, and push anew.
 
         Negative entries stay, as the sweep itself reads only the positive part.
         """
-        n = len(self._force)
-        own_steps, pushed = steps[:n].astype(np.float64), np.empty(n)
-        free = fluence[:n] + own_steps * self._force
-        _project(self._numbers, free, own_steps, self._push_prices, _NEWTON_STEPS_PER_PUSH, pushed)
-        fluence[:n], self._force = pushed, (free - pushed) / own_steps
+        free, pushed = fluence + steps * self._force, np.empty(len(fluence))
+        _project(self._numbers, free, steps, self._push_prices, _NEWTON_STEPS_PER_PUSH, pushed)
+        self._force = (free - pushed) / steps
+        return pushed
 
 
 @kernel(error_model="numpy")

@@ -1,4 +1,4 @@
-"""A case's matrix and beamlet layout, prepared once for all of its solves."""
+"""A case's matrix and beamlet layout, and exact products with some of its rows."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -7,25 +7,19 @@ from math import sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from graybench.errors import InputError
 from graybench.jit import kernel
 from graybench.planning.cases.case import Case
 from graybench.planning.dose.complexity import fluence_maps
-from graybench.planning.optimize.rows import (
-    LANES,
-    LOOK_AHEAD,
-    MAX_BEAMLETS,
-    Rows,
-    add_row,
-    padded,
-    prefetch_row,
-    row_times,
-)
+from graybench.planning.optimize.rows import prefetch
 
 MAX_POWER_ITERATIONS = 50
+USUAL_ENTRIES = 160  # in a row
+LOOK_AHEAD = 4  # rows between a prefetch and its use
 
 Vector = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Indices = NDArray[np.int64]
+Csr = tuple[NDArray[np.floating], NDArray[np.uint32], Indices]  # values, columns, row starts
 
 
 def dot(a: Vector, b: Vector) -> float:
@@ -33,56 +27,89 @@ def dot(a: Vector, b: Vector) -> float:
     return float((a * b).sum())
 
 
+def as_csr(values: NDArray[np.floating], columns: NDArray, starts: NDArray) -> Csr:
+    """One set of types, so that each kernel compiles once. Unsigned indices are the faster."""
+    values, columns = values.view(), columns.astype(np.int32, copy=False).view(np.uint32)
+    values.flags.writeable = columns.flags.writeable = False  # as a memory-mapped matrix is
+    return values, columns, starts.astype(np.int64)
+
+
 class Influence:
+    """Its rows are the mask's voxels, and after them one for each structure's mean dose."""
+
     def __init__(self, case: Case) -> None:
         self.case = case
         self.n_voxels, self.n_beamlets = case.influence.shape
-        if self.n_beamlets > MAX_BEAMLETS:
-            raise InputError(f"{case.case_id}: has more than {MAX_BEAMLETS:,} beamlets")
-        self.rows = _split_into_runs(case)
-        self._mean_rows: dict[str, Vector] = {}
-        self._squared_norms: dict[str, float] = {}
-        self._ones = padded(np.ones(self.n_beamlets))
-
+        self.names = list(case.structures)
+        self.n_rows = self.n_voxels + len(self.names)
+        self.all_rows = np.arange(self.n_rows)
+        self.csr = as_csr(case.influence.data, case.influence.indices, case.influence.indptr)
         self.neighbours = _neighbour_pairs(case.beamlets)
+        self._mean_rows: dict[int, Vector] = {}
+        self._squared_norms: dict[str, float] = {}
+        self._mean_squares: dict[str, float] = {}
 
     @cached_property
     def open_field_gy(self) -> Vector:
-        """Each voxel's dose when every beamlet has intensity 1."""
-        return self.dose_gy(np.ones(self.n_beamlets))
-
-    def dose_gy(self, fluence: Vector, voxels: Indices | None = None) -> Vector:
-        """Gy per mask voxel; left at 0 in all but `voxels`, if they are given."""
-        dose_gy = np.zeros(self.n_voxels)
-        self.project(fluence, np.arange(self.n_voxels) if voxels is None else voxels, dose_gy)
+        """Each row's dose when every beamlet has intensity 1."""
+        dose_gy = np.zeros(self.n_rows)
+        _add_up_rows(self.csr, dose_gy)
+        for row, structure in enumerate(self.case.structures.values(), self.n_voxels):
+            dose_gy[row] = dose_gy[structure.rows].sum() / max(1, structure.n_voxels)
         return dose_gy
 
-    def project(self, fluence: Vector, voxels: Indices, dose_gy: Vector) -> None:
-        """Recompute the given voxels of `dose_gy`."""
-        _project(self.rows, voxels, padded(fluence), dose_gy)
+    def mean_square_gy2(self, name: str) -> float:
+        """The mean of the squared open-field doses of a structure's voxels."""
+        if name not in self._mean_squares:
+            dose_gy = self.open_field_gy[self.rows_of(name)]
+            self._mean_squares[name] = dot(dose_gy, dose_gy) / self.case.structures[name].n_voxels
+        return self._mean_squares[name]
 
-    def back_project(self, voxels: Indices, weights: Vector) -> Vector:
-        """The weighted sum of the given voxels' rows."""
-        total = np.zeros_like(self._ones)
-        _back_project(self.rows, voxels, weights, self._ones, total)
-        return total[: self.n_beamlets]
+    def rows_of(self, name: str, mean: bool = False) -> Indices:
+        """A structure's voxels, or the one row of their mean."""
+        if mean:
+            return np.array([self.n_voxels + self.names.index(name)])
+        return self.case.structures[name].rows.astype(np.int64)
 
-    def mean_row(self, name: str) -> Vector:
+    def dose_gy(self, fluence: Vector) -> Vector:
+        """Gy per mask voxel."""
+        dose_gy = np.empty(self.n_voxels)
+        self.project(fluence, self.all_rows[: self.n_voxels], dose_gy)
+        return dose_gy
+
+    def project(self, fluence: Vector, rows: Indices, dose_gy: Vector) -> None:
+        """Recompute the given rows of `dose_gy`. Here and below, rows are in ascending order."""
+        n_voxels = np.searchsorted(rows, self.n_voxels)
+        _project(self.csr, rows[:n_voxels], np.array(fluence), dose_gy)
+        for row in rows[n_voxels:]:
+            dose_gy[row] = dot(self.mean_row(row), fluence)
+
+    def back_project(self, rows: Indices, weights: Vector) -> Vector:
+        """The weighted sum of the given rows."""
+        n_voxels, total = np.searchsorted(rows, self.n_voxels), np.zeros(self.n_beamlets)
+        _back_project(self.csr, rows[:n_voxels], weights, total)
+        for row, weight in zip(rows[n_voxels:], weights[n_voxels:], strict=True):
+            total += weight * self.mean_row(row)
+        return total
+
+    def mean_row(self, row: int) -> Vector:
         """A structure's mean dose per unit intensity of each beamlet."""
-        if name not in self._mean_rows:
-            structure = self.case.structures[name]
-            voxels = structure.rows.astype(np.int64)
-            total = self.back_project(voxels, np.ones(len(voxels)))
-            self._mean_rows[name] = total / structure.n_voxels
-        return self._mean_rows[name]
+        if row not in self._mean_rows:
+            name = self.names[row - self.n_voxels]
+            voxels, size = self.rows_of(name), self.case.structures[name].n_voxels
+            self._mean_rows[row] = self.back_project(voxels, np.ones(len(voxels))) / size
+        return self._mean_rows[row]
 
     def squared_norm(self, name: str) -> float:
         """The square of the largest singular value of a structure's rows."""
+        voxels, dose_gy = self.rows_of(name), np.zeros(self.n_voxels)
+
+        def multiply(vector: Vector) -> Vector:
+            self.project(vector, voxels, dose_gy)
+            return self.back_project(voxels, dose_gy[voxels])
+
         if name not in self._squared_norms:
-            voxels = self.case.structures[name].rows.astype(np.int64)
-            self._squared_norms[name] = self._largest_eigenvalue(
-                lambda vector: self.back_project(voxels, self.dose_gy(vector, voxels)[voxels])
-            )
+            self._squared_norms[name] = self._largest_eigenvalue(multiply)
         return self._squared_norms[name]
 
     @cached_property
@@ -120,57 +147,44 @@ def _neighbour_pairs(beamlets: NDArray[np.int32]) -> NDArray[np.uint32]:
     return pairs[(pairs >= 0).all(axis=1)].astype(np.uint32)
 
 
-def _split_into_runs(case: Case) -> Rows:
-    matrix = case.influence
-    # Always read-only, or numba would compile everything again for a memory-mapped matrix.
-    values, columns = matrix.data.view(), matrix.indices.astype(np.int32, copy=False).view()
-    values.flags.writeable = columns.flags.writeable = False
-    starts = np.zeros((len(matrix.indptr), 2), np.int64)
-    starts[:, 0] = matrix.indptr
-    runs = np.empty(len(values), np.uint32)  # pages that are never written cost no memory
-    gaps = np.empty(np.diff(matrix.indptr).max() + 2, np.uint64)  # scratch space for one row
-    _find_runs(columns, gaps, runs, starts)
-    return Rows(values, runs, starts)
-
-
-@kernel()
-def _find_runs(
-    columns: NDArray[np.int32], gaps: NDArray[np.uint64], runs: NDArray[np.uint32], starts: Indices
-) -> None:
-    one, n_runs = np.uint64(1), np.uint64(0)  # unsigned indices spare numba a test for negatives
+@kernel(fastmath={"reassoc"})
+def _add_up_rows(matrix: Csr, totals: Vector) -> None:
+    values, _, starts = matrix
     for row in range(len(starts) - 1):
-        first, end = np.uint64(starts[row, 0]), np.uint64(starts[row + 1, 0])
-        gaps[0], n_gaps = first, one
-        for entry in range(first + one, end):  # branch-free: gaps are too irregular to predict
-            gaps[n_gaps] = entry
-            n_gaps += np.uint64(columns[entry] != columns[entry - one] + 1)
-        gaps[n_gaps] = end
-        for gap in range(n_gaps):
-            entry, stop = gaps[gap], gaps[gap + one]
-            while entry < stop:
-                length = min(stop - entry, np.uint64(LANES))
-                runs[n_runs] = (columns[entry] << LANES) + (1 << np.int64(length)) - 1
-                entry, n_runs = entry + length, n_runs + one
-        starts[row + 1, 1] = n_runs
+        total = 0.0
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            total += values[entry]
+        totals[row] = total
+
+
+@kernel(inline="always")
+def entries(matrix: Csr, voxels: Indices, k: int) -> range:
+    """Where the kth voxel's row is stored. A later one is fetched meanwhile."""
+    values, columns, starts = matrix
+    later = voxels[min(k + LOOK_AHEAD, len(voxels) - 1)]
+    length = USUAL_ENTRIES * (len(voxels) < len(starts) - 1)  # a pass over all needs no help
+    prefetch(values, starts[later], length)
+    prefetch(columns, starts[later], length)
+    return range(np.uint64(starts[voxels[k]]), np.uint64(starts[voxels[k] + 1]))
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _project(matrix: Csr, voxels: Indices, fluence: Vector, dose_gy: Vector) -> None:
+    values, columns, _ = matrix
+    for k in range(len(voxels)):
+        total = 0.0
+        for entry in entries(matrix, voxels, k):
+            total += values[entry] * fluence[columns[entry]]
+        dose_gy[voxels[k]] = total
 
 
 @kernel()
-def _project(rows: Rows, voxels: Indices, fluence: Vector, dose_gy: Vector) -> None:
+def _back_project(matrix: Csr, voxels: Indices, weights: Vector, total: Vector) -> None:
+    values, columns, _ = matrix
     for k in range(len(voxels)):
-        if k + LOOK_AHEAD < len(voxels):
-            prefetch_row(rows, voxels[k + LOOK_AHEAD])
-        dose_gy[voxels[k]] = row_times(rows, voxels[k], fluence)
-
-
-@kernel()
-def _back_project(
-    rows: Rows, voxels: Indices, weights: Vector, ones: Vector, total: Vector
-) -> None:
-    for k in range(len(voxels)):
-        if k + LOOK_AHEAD < len(voxels):
-            prefetch_row(rows, voxels[k + LOOK_AHEAD])
-        if weights[k]:
-            add_row(rows, voxels[k], weights[k], ones, total)
+        weight = weights[k]
+        for entry in entries(matrix, voxels, k):
+            total[columns[entry]] += weight * values[entry]
 
 
 @kernel()

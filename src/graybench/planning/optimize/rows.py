@@ -1,149 +1,148 @@
-"""Products with single rows of the influence matrix, eight entries at a time, for use in kernels.
+"""Products with one packed row of the influence matrix, a tile at a time, for use in kernels.
 
-Beamlets that reach a voxel lie side by side, so a row is a series of short runs of consecutive
-columns. One masked vector load reads a run straight from the CSR values, which are never copied.
-Any order of the columns gives the right result; raster order, either way round, is the fast one.
-numba cannot vectorise such loops, so they are written in LLVM's portable vector instructions.
+numba cannot vectorise these loops, so they are written in LLVM's portable vector instructions.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
-LANES = 8  # a run is its first column << LANES, plus one low bit for each entry
-MAX_BEAMLETS = 2 ** (32 - LANES)
-LOOK_AHEAD = 4  # rows between a prefetch and its use
-CACHE_LINE_BITS = 512
+CACHE_LINE_BYTES = 64
+LANES = 16  # beamlets in a tile: in float32, one cache line
+TILES_PER_TURN = 2  # of a loop. A row's tiles are a multiple of this, and fill whole cache lines
 
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
-_TO_SIGN_BITS = ir.VectorType(_INT32, LANES)([31 - lane for lane in range(LANES)])
-
-
-class Rows(NamedTuple):
-    values: NDArray[np.floating]
-    runs: NDArray[np.uint32]
-    starts: NDArray[np.int64]  # per row, and one more: its first value and its first run
-
-
-def padded(vector: NDArray, dtype: type = np.float64) -> NDArray:
-    """A copy with spare entries at its end. Every vector that the functions below get needs it."""
-    return np.concatenate([vector, np.zeros(LANES)], dtype=dtype)
+_SINGLES = ir.VectorType(ir.FloatType(), LANES)
 
 
 class _Row:
-    """Emits the instructions for an intrinsic whose first arguments are `Rows` and a row."""
+    """Emits the instructions for an intrinsic of (values, places, first tile, end tile, ...)."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        def data(kind: Any, array: Any) -> Any:
-            return context.make_array(kind)(context, builder, array).data
-
-        self.builder = builder
-        fields = cgutils.unpack_tuple(builder, arguments[0])
-        self.values, self.runs, starts = map(data, signature.args[0], fields)
-        start = builder.gep(starts, [builder.mul(arguments[1], _INT64(2))])
-        self.first_value, self.first_run, self.end_value, self.end_run = (
-            builder.load(builder.gep(start, [_INT64(i)])) for i in range(4)
+        self.builder, self.first, self.end = builder, *arguments[2:4]
+        self.values, self.places, *self.vectors = (
+            context.make_array(kind)(context, builder, value).data
+            for kind, value in zip(signature.args, arguments, strict=True)
+            if isinstance(kind, types.Array)
         )
-        pairs = zip(signature.args, arguments, strict=True)
-        self.vectors = [data(kind, value) for kind, value in pairs if isinstance(kind, types.Array)]
-        self.lanes = ir.VectorType((self.vectors or [self.values])[0].type.pointee, LANES)
-
-    def call(self, name: str, result: Any, *arguments: Any) -> Any:
-        kind = ir.FunctionType(result, [argument.type for argument in arguments])
-        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
-        return self.builder.call(function, arguments)
-
-    def spread(self, value: Any) -> Any:
-        """A vector with the value in every lane."""
-        vector = ir.VectorType(value.type, LANES)(None)
-        for lane in range(LANES):
-            vector = self.builder.insert_element(vector, value, _INT32(lane))
-        return vector
 
     @contextmanager
-    def each_run(self) -> Iterator[tuple[Any, ...]]:
-        """Loop over the runs: their values, 0 in unused lanes, and their place in each vector."""
+    def each_turn(self) -> Iterator[Any]:
+        with cgutils.for_range_slice(
+            self.builder, self.first, self.end, _INT64(TILES_PER_TURN)
+        ) as (tile, _):
+            yield tile
+
+    def address(self, data: Any, index: Any) -> Any:
+        """Of the tile that starts at an entry of an array."""
+        tile = ir.VectorType(data.type.pointee, LANES)
+        return self.builder.bitcast(self.builder.gep(data, [index]), tile.as_pointer())
+
+    def tiles(self, first: Any) -> Iterator[tuple[Any, ...]]:
+        """One turn's tiles: the address of their values, and their address in each vector."""
         b = self.builder
-        stored = ir.VectorType(self.values.type.pointee, LANES)
-        load = f"llvm.masked.load.v{LANES}{stored.element.intrinsic_name}.p0"
-        entry = cgutils.alloca_once_value(b, self.first_value)
-        with cgutils.for_range(b, self.end_run, start=self.first_run) as loop:
-            run = b.zext(b.load(b.gep(self.runs, [loop.index])), _INT64)
-            column, used = b.lshr(run, _INT64(LANES)), b.trunc(run, ir.IntType(LANES))
-            address = b.bitcast(b.gep(self.values, [b.load(entry)]), stored.as_pointer())
-            # Each lane's bit becomes its sign. A plain cast to a mask is twice as slow on AVX2.
-            signs = b.shl(self.spread(b.trunc(run, _INT32)), _TO_SIGN_BITS)
-            mask = b.icmp_signed("<", signs, signs.type(None))
-            values = self.call(load, stored, address, _INT32(1), mask, stored(None))
-            places = (b.bitcast(b.gep(v, [column]), self.lanes.as_pointer()) for v in self.vectors)
-            convert = b.fpext if self.lanes.element == ir.DoubleType() else b.fptrunc
-            yield convert(values, self.lanes), *places
-            b.store(b.add(b.load(entry), b.ctpop(b.zext(used, _INT64))), entry)
+        for tile in (b.add(first, _INT64(i)) for i in range(TILES_PER_TURN)):
+            place = b.zext(b.load(b.gep(self.places, [tile])), _INT64)
+            stored = self.address(self.values, b.mul(tile, _INT64(LANES)))
+            yield stored, *(self.address(vector, place) for vector in self.vectors)
+
+    def entries(self, stored: Any) -> Any:
+        return self.builder.uitofp(self.builder.load(stored, align=2), _SINGLES)
+
+    def spread(self, value: Any) -> Any:
+        one = self.builder.insert_element(_SINGLES(None), value, _INT32(0))
+        return self.builder.shuffle_vector(one, one, ir.VectorType(_INT32, LANES)(None))
+
+    def multiply_add(self, first: Any, second: Any, total: Any) -> Any:
+        product = self.builder.fmul(first, second, flags=["contract"])
+        return self.builder.fadd(product, total, flags=["contract"])
 
 
-def _row_sum(power: int = 1, clip: bool = False) -> Any:
+def _row_sum(squared: bool) -> Any:
     @intrinsic
-    def row_sum(_: Any, rows: Any, row: Any, vector: Any) -> Any:
+    def row_sum(_: Any, values: Any, places: Any, first: Any, end: Any, vector: Any) -> Any:
         def emit(context: Any, b: Any, *call: Any) -> Any:
-            r = _Row(context, b, *call)
-            zeros = r.lanes(None)
-            total = cgutils.alloca_once_value(b, zeros)
-            with r.each_run() as (values, place):
-                product = b.load(place, align=1)
-                if clip:
-                    product = b.select(b.fcmp_ordered(">", product, zeros), product, zeros)
-                for _ in range(power):
-                    product = b.fmul(product, values)
-                b.store(b.fadd(b.load(total), product), total)
-            parts = [b.extract_element(b.load(total), _INT32(i)) for i in range(LANES)]
-            while half := len(parts) // 2:
-                parts = list(map(b.fadd, parts[:half], parts[half:]))
-            return parts[0]
+            row, zeros = _Row(context, b, *call), _SINGLES(None)
+            totals = [cgutils.alloca_once_value(b, zeros) for _ in range(TILES_PER_TURN)]
+            with row.each_turn() as turn:
+                for total, (stored, address) in zip(totals, row.tiles(turn), strict=True):
+                    entries, factors = row.entries(stored), b.load(address, align=4)
+                    if squared:
+                        factors = b.fmul(factors, entries)
+                    else:
+                        factors = b.select(b.fcmp_ordered(">", factors, zeros), factors, zeros)
+                    b.store(row.multiply_add(entries, factors, b.load(total)), total)
+            total = b.fadd(*map(b.load, totals))
+            while half := total.type.count // 2:
+                lanes = ir.VectorType(_INT32, half)
+                low, high = (lanes(list(range(i, i + half))) for i in (0, half))
+                total = b.fadd(*(b.shuffle_vector(total, total, part) for part in (low, high)))
+            return b.extract_element(total, _INT32(0))
 
-        return vector.dtype(rows, types.int64, vector), emit
+        return types.float32(values, places, types.int64, types.int64, vector), emit
 
     return row_sum
 
 
-# Each takes (rows, row, vector).
-row_times = _row_sum()
-row_times_positive_part = _row_sum(clip=True)
-squared_row_times = _row_sum(power=2)
+# Each takes (values, places, first tile, end tile, vector).
+row_times_positive_part = _row_sum(squared=False)
+squared_row_times = _row_sum(squared=True)
 
 
 @intrinsic
-def add_row(_: Any, rows: Any, row: Any, factor: Any, weights: Any, vector: Any) -> Any:
+def add_row(
+    _: Any, values: Any, places: Any, first: Any, end: Any, factor: Any, weights: Any, vector: Any
+) -> Any:
     """vector += factor * weights * row, entry by entry."""
 
     def emit(context: Any, b: Any, signature: Any, arguments: Any) -> None:
-        r = _Row(context, b, signature, arguments)
-        factors = r.spread(arguments[2])
-        with r.each_run() as (values, weight, place):
-            change = b.fmul(b.fmul(values, factors), b.load(weight, align=1))
-            b.store(b.fadd(b.load(place, align=1), change), place, align=1)
+        row = _Row(context, b, signature, arguments)
+        factors = row.spread(arguments[4])
+        with row.each_turn() as turn:
+            for stored, weight, address in row.tiles(turn):
+                scaled = b.fmul(factors, b.load(weight, align=4))
+                total = row.multiply_add(row.entries(stored), scaled, b.load(address, align=4))
+                b.store(total, address, align=4)
 
-    return types.void(rows, types.int64, vector.dtype, weights, vector), emit
+    span = types.int64, types.int64
+    return types.void(values, places, *span, types.float32, weights, vector), emit
 
 
 @intrinsic
-def prefetch_row(_: Any, rows: Any, row: Any) -> Any:
-    """Start fetching a row into the cache. Without this, a pass takes three times as long."""
+def move_into_row(
+    _: Any, values: Any, places: Any, first: Any, end: Any, factor: Any, vector: Any
+) -> Any:
+    """row = factor * vector, rounded, on the row's tiles. The vector is left at 0 there."""
 
-    def emit(context: Any, b: Any, *call: Any) -> None:
-        r = _Row(context, b, *call)
+    def emit(context: Any, b: Any, signature: Any, arguments: Any) -> None:
+        row = _Row(context, b, signature, arguments)
+        factors, halves = row.spread(arguments[4]), _SINGLES([0.5] * LANES)
+        with row.each_turn() as turn:
+            for stored, address in row.tiles(turn):
+                scaled = row.multiply_add(factors, b.load(address, align=4), halves)
+                b.store(b.fptoui(scaled, stored.type.pointee), stored, align=2)
+                b.store(_SINGLES(None), address, align=4)
+
+    return types.void(values, places, types.int64, types.int64, types.float32, vector), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, first: Any, length: Any) -> Any:
+    """Start fetching a slice of an array into the cache. It may run past the array's end."""
+
+    def emit(context: Any, b: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, b, arguments[0]).data
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
+        function = cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0")
         flags = _INT32(0), _INT32(3), _INT32(1)  # for reading, into every level, data
-        spans = (r.values, r.first_value, r.end_value), (r.runs, r.first_run, r.end_run)
-        for kind, (data, first, end) in zip(rows[:2], spans, strict=True):
-            step = _INT64(CACHE_LINE_BITS // kind.dtype.bitwidth)
-            with cgutils.for_range_slice(b, first, end, step) as (index, _):
-                address = b.bitcast(b.gep(data, [index]), cgutils.voidptr_t)
-                r.call("llvm.prefetch.p0", ir.VoidType(), address, *flags)
+        line = _INT64(CACHE_LINE_BYTES // context.get_abi_sizeof(data.type.pointee))
+        data = b.gep(data, [arguments[1]])
+        with cgutils.for_range_slice(b, _INT64(0), arguments[2], line) as (index, _):
+            b.call(function, [b.bitcast(b.gep(data, [index]), cgutils.voidptr_t), *flags])
 
-    return types.void(rows, types.int64), emit
+    return types.void(array, types.int64, types.int64), emit

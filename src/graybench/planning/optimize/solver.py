@@ -20,6 +20,7 @@ from graybench.planning.optimize.terms import Term
 
 if TYPE_CHECKING:
     from graybench.planning.optimize.influence import Influence
+    from graybench.planning.optimize.tiles import Tiles
 
 DEFAULT_SETTINGS = SolverSettings()
 CACHED_SOLVES = 32
@@ -72,6 +73,19 @@ class Solver:
 
         return Influence(self.case)
 
+    @cached_property
+    def _tiles(self) -> "Tiles":
+        from graybench.planning.optimize.tiles import Tiles
+
+        return Tiles(self._influence)
+
+    def _dose_gy(self, fluence: NDArray[np.float64]) -> NDArray[np.float64]:
+        """A start is usually an earlier result, whose dose would come out the same to the bit."""
+        for solution in list(self._solved.values())[::-1]:
+            if np.array_equal(solution.fluence, fluence):
+                return solution.dose_gy
+        return self._influence.dose_gy(fluence)
+
     def _solve(self, terms: Sequence[Term], start: NDArray[np.float64]) -> Solution:
         from graybench.planning.optimize.complexity_limit import limit_complexity
         from graybench.planning.optimize.deliverable import Limits
@@ -82,7 +96,7 @@ class Solver:
         objective, settings, rounds = Objective(self._influence, terms), self.settings, 0
         limits = Limits(self.case.beamlets) if settings.deliverable else None
         if settings.method == "fast":
-            descent = minimise_fast(objective, start, limits)
+            descent = minimise_fast(objective, self._tiles, start, self._dose_gy, limits)
         else:
             cap = MAX_INTENSITY if settings.limit_complexity else inf
             bound = curvature_bound(objective)
@@ -91,6 +105,6 @@ class Solver:
             descent, rounds = limit_complexity(objective, descent)
 
         fluence, iterations, converged = descent
-        value, dose_gy = objective.refresh(fluence), objective.dose_gy
+        value, dose_gy = objective.refresh(fluence)
         fluence.flags.writeable = dose_gy.flags.writeable = False
         return Solution(fluence, dose_gy, value, iterations, converged, rounds)

@@ -17,101 +17,106 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from graybench.jit import kernel
-from graybench.planning.optimize.influence import Indices, Vector
-from graybench.planning.optimize.objective import MeanTerms, VoxelTerms, voxel_penalty
+from graybench.planning.optimize.influence import LOOK_AHEAD, Indices, Singles, Vector
 from graybench.planning.optimize.rows import (
-    LOOK_AHEAD,
-    Rows,
     add_row,
-    prefetch_row,
+    prefetch,
     row_times_positive_part,
     squared_row_times,
 )
 from graybench.planning.optimize.terms import SMOOTHNESS_WEIGHT
+from graybench.planning.optimize.tiles import Packed, prefetch_row
 
-Singles = NDArray[np.float32]  # over beamlets, so that they stay in the processor's nearest cache
 PARTS_PER_PAIR_VISIT = 10
 
 
-class Slopes(NamedTuple):
-    voxels: Vector
-    means: Vector
-    pairs: Singles
+class Visits(NamedTuple):
+    """The rows to sweep: voxels, and after them the means."""
+
+    rows: NDArray  # PACKED_ROW
+    bits: NDArray[np.uint64]  # the terms that apply
+    slopes: Vector
+    responses: Vector  # the Gy that a row loses per unit of slope; 0 for not yet computed
+
+
+@kernel()
+def shuffle(order: Indices, seed: int) -> None:
+    """Fisher and Yates's shuffle, on a linear congruential generator. NumPy's is far slower."""
+    state, half = np.uint64(seed), np.uint64(32)
+    for k in range(len(order) - 1, 0, -1):
+        state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        other = (state >> half) * np.uint64(k + 1) >> half
+        order[k], order[other] = order[other], order[k]
 
 
 @kernel()
 def sweep(
-    rows: Rows,
-    pairs: NDArray[np.uint32],
-    voxel_terms: VoxelTerms,
-    mean_terms: MeanTerms,
+    packed: Packed,
+    table: Vector,
+    visits: Visits,
     voxels: Indices,
+    means: Indices,
     n_parts: int,
-    slopes: Slopes,
-    responses: Vector,
+    pairs: NDArray[np.uint32],
+    pair_slopes: Singles,
     steps: Singles,
     fluence: Singles,
 ) -> None:
-    """Visit `voxels` in order, and the means after each part of them, as every voxel moves those.
-
-    A voxel's response is the Gy that it loses per unit of slope; 0 stands for not yet computed.
-    """
-    bits, table = voxel_terms
-    voxel_slopes = slopes.voxels
+    """Visit `voxels` in order, and `means` after each part of them, as every voxel moves those."""
     for part in range(n_parts):
         if part % PARTS_PER_PAIR_VISIT == 0:
-            _visit_pairs(pairs, slopes.pairs, steps, fluence)
-        for k in range(part * len(voxels) // n_parts, (part + 1) * len(voxels) // n_parts):
-            if k + LOOK_AHEAD < len(voxels):
-                prefetch_row(rows, voxels[k + LOOK_AHEAD])
-            i = voxels[k]
-            dose_gy: float = np.float64(row_times_positive_part(rows, i, fluence))
-            if voxel_slopes[i] == 0 and voxel_penalty(table, bits[i], dose_gy)[1] == 0:
-                continue
-            if responses[i] == 0:
-                responses[i] = squared_row_times(rows, i, steps)
-            free_gy = dose_gy + responses[i] * voxel_slopes[i]
-            dose_gy = _balanced_dose(table, bits[i], free_gy, responses[i])
-            slope = voxel_penalty(table, bits[i], dose_gy)[1]
-            add_row(rows, i, voxel_slopes[i] - slope, steps, fluence)
-            voxel_slopes[i] = slope
-        _visit_means(mean_terms, slopes.means, steps, fluence)
+            _visit_pairs(pairs, pair_slopes, steps, fluence)
+        some = voxels[part * len(voxels) // n_parts : (part + 1) * len(voxels) // n_parts]
+        _visit_rows(packed, table, visits, some, steps, fluence)
+        _visit_rows(packed, table, visits, means, steps, fluence)
 
 
 @kernel(error_model="numpy")
-def _balanced_dose(table: Vector, bits: np.uint64, free_gy: float, response: float) -> float:
-    """Solve dose = free_gy - response * slope(dose), going up through the voxel's levels."""
-    numerator, denominator, remaining = free_gy, 1.0, bits
+def _visit_rows(
+    packed: Packed, table: Vector, visits: Visits, order: Indices, steps: Singles, fluence: Singles
+) -> None:
+    values, places = packed
+    rows, bits, slopes, responses = visits
+    for k in range(len(order)):
+        prefetch_row(packed, rows[order[min(k + LOOK_AHEAD, len(order) - 1)]])
+        later = order[min(k + 3 * LOOK_AHEAD, len(order) - 1)]
+        prefetch(rows, later, 1)
+        prefetch(bits, later, 1)
+        prefetch(slopes, later, 1)
+        prefetch(responses, later, 1)
+        i = np.uint64(order[k])
+        first, end, unit_gy = rows[i]["first"], rows[i]["end"], rows[i]["unit_gy"]
+        dose_gy = unit_gy * row_times_positive_part(values, places, first, end, fluence)
+        if responses[i] == 0:
+            responses[i] = unit_gy**2 * squared_row_times(values, places, first, end, steps)
+        slope = _balanced_slope(table, bits[i], dose_gy + responses[i] * slopes[i], responses[i])
+        if slope != slopes[i]:
+            add_row(values, places, first, end, unit_gy * (slopes[i] - slope), steps, fluence)
+            slopes[i] = slope
+
+
+@kernel(error_model="numpy", inline="always")
+def _balanced_slope(table: Vector, bits: np.uint64, free_gy: float, response: float) -> float:
+    """The penalty's slope at the dose free_gy - response * slope.
+
+    Between two levels the slope is curvature * dose - offset. This goes up through the levels.
+    """
+    curvature, offset, remaining = 0.0, 0.0, bits
     while remaining:
         term = trailing_zeros(remaining)
         remaining &= remaining - np.uint64(1)
-        numerator += response * table[term, 1] * table[term, 0]
-        denominator += response * table[term, 1]
+        curvature, offset = curvature + table[term, 1], offset + table[term, 1] * table[term, 0]
+    rounding, chosen_curvature, chosen_offset = 1e-14 * curvature, curvature, offset
     while bits:
         term = trailing_zeros(bits)
         bits &= bits - np.uint64(1)
-        if numerator <= table[term, 0] * denominator:
-            break
-        change = response * (table[term, 2] - table[term, 1])
-        numerator += change * table[term, 0]
-        denominator += change
-    return numerator / denominator
-
-
-@kernel(fastmath=True)
-def _visit_means(terms: MeanTerms, slopes: Vector, steps: Singles, fluence: Singles) -> None:
-    rows, levels_gy, curvatures = terms
-    for term in range(len(rows)):
-        mean_gy, response = 0.0, 0.0
-        for j in range(rows.shape[1]):
-            mean_gy += rows[term, j] * max(fluence[j], 0.0)
-            # A beamlet held at zero responds only if the change is enough to free it.
-            response += rows[term, j] ** 2 * steps[j] * (1.0 if fluence[j] > 0 else 0.05)
-        excess_gy = max(0.0, mean_gy + response * slopes[term] - levels_gy[term])
-        slope = curvatures[term] * excess_gy / (1 + curvatures[term] * response)
-        change, slopes[term] = slopes[term] - slope, slope
-        for j in range(rows.shape[1] if change else 0):
-            fluence[j] += change * steps[j] * rows[term, j]
+        level_gy, change = table[term, 0], table[term, 2] - table[term, 1]
+        is_above = free_gy > level_gy + response * (curvature * level_gy - offset)
+        curvature, offset = curvature + change, offset + change * level_gy
+        chosen_curvature = curvature if is_above else chosen_curvature
+        chosen_offset = offset if is_above else chosen_offset
+    slope = (chosen_curvature * free_gy - chosen_offset) / (1 + response * chosen_curvature)
+    return slope if chosen_curvature > rounding else 0.0
 
 
 @kernel(error_model="numpy")
