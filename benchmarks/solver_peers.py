@@ -4,6 +4,7 @@ pyRadPlan's planning problem has no smoothness term and no one-sided mean. So it
 their default settings, get the baseline's value and gradient, which are SciPy products as its own.
 """
 
+import importlib
 import multiprocessing
 import resource
 import time
@@ -22,6 +23,8 @@ from graybench.planning.optimize.terms import SMOOTHNESS_WEIGHT, Term
 
 if TYPE_CHECKING:
     from baseline import Baseline
+
+PYRADPLAN_SOLVERS = "pyRadPlan.optimization.solvers"
 
 Peer = Callable[["Baseline", Sequence[Term]], NDArray]  # to the fluence
 
@@ -42,13 +45,11 @@ def clarabel(baseline: "Baseline", terms: Sequence[Term]) -> NDArray:
 
 
 def pyradplan(name: str, baseline: "Baseline", terms: Sequence[Term]) -> NDArray:
-    from pyRadPlan.optimization.solvers import get_solver
-
     @lru_cache(maxsize=1)
     def dose(fluence: bytes) -> NDArray:
         return baseline.matrix @ np.frombuffer(fluence)
 
-    solver = get_solver(name)
+    solver = importlib.import_module(PYRADPLAN_SOLVERS).get_solver(name)
     solver.objective = lambda x: np.asarray(baseline.value(terms, x, dose(x.tobytes())))
     solver.gradient = lambda x: baseline.value_and_gradient(terms, x, dose(x.tobytes()))[1]
     solver.bounds, solver.display, solver.allow_keyboard_cancel = (0.0, np.inf), False, False
@@ -60,9 +61,8 @@ def installed_peers() -> dict[str, Peer]:
     if not find_spec("pyRadPlan"):
         print("pyRadPlan is not installed, and is left out")
         return peers
-    from pyRadPlan.optimization.solvers import get_available_solvers
-
-    names = [name for name in ("ipopt", "scipy") if name in get_available_solvers()]
+    available = importlib.import_module(PYRADPLAN_SOLVERS).get_available_solvers()
+    names = [name for name in ("ipopt", "scipy") if name in available]
     return {f"pyRadPlan, {name}": partial(pyradplan, name) for name in names} | peers
 
 

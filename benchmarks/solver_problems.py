@@ -102,7 +102,7 @@ def record(case: Case, random: np.random.Generator) -> Iterator[tuple[str, list[
         yield kind, next(filter(None, attempts))
 
     template = template_terms(case)
-    changes = {
+    changes: dict[str, tuple[str, dict[str, float]]] = {
         "uniform_dose": ("min_dose", {"priority": 100}),
         "dvh_max": ("mean_dose", {"volume_fraction": 0.3}),
     }

@@ -91,8 +91,8 @@ class Iterates:
         objective, review, near = self.objective, self.n_reviews, self._near_rows()
         self.is_swept[near] = True
         self.tiles.add(near)
-        columns = self.tiles.rows, objective.bits, self.slopes
-        visits = Visits(*(column.take(near) for column in columns), np.zeros(len(near)))
+        rows, responses = self.tiles.rows.take(near), np.zeros(len(near))
+        visits = Visits(rows, objective.bits.take(near), self.slopes.take(near), responses)
         if review < 4 or review % 2 == 0:
             self._set_stiffness(near, visits.slopes)
         for _ in range(STEPS_PER_REVIEW):
@@ -178,10 +178,10 @@ class Iterates:
         self, visits: Visits, order: Indices, n_voxels: int, n_parts: int, fluence: Singles
     ) -> None:
         tiles, means = self.tiles, np.arange(n_voxels, len(visits.rows))
-        problem = tiles.packed, self.objective.table, visits
         state = tiles.pairs, self.pair_slopes, self.steps, fluence
+        table = self.objective.table
         if self.limits is None:
-            return sweep(*problem, order, means, n_parts, *state)
+            return sweep(tiles.packed, table, visits, order, means, n_parts, *state)
         for some in np.array_split(order, n_parts // PARTS_PER_PUSH):
-            sweep(*problem, some, means, PARTS_PER_PUSH, *state)
+            sweep(tiles.packed, table, visits, some, means, PARTS_PER_PUSH, *state)
             fluence[tiles.slots] = self.limits.push(tiles.gather(fluence), 1 / self.stiffness)

@@ -24,7 +24,7 @@ class _Row:
     """Emits the instructions for an intrinsic of (values, places, first tile, end tile, ...)."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        self.builder, self.first, self.end = builder, *arguments[2:4]
+        self.builder, self.first, self.end = builder, arguments[2], arguments[3]
         self.values, self.places, *self.vectors = (
             context.make_array(kind)(context, builder, value).data
             for kind, value in zip(signature.args, arguments, strict=True)

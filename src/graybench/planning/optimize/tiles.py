@@ -112,7 +112,8 @@ class Tiles:
             self.packed = values, places
         found, slots = np.empty(len(rows), PACKED_ROW), self.slots.astype(np.uint32)
         marks = np.zeros(self.size // LANES, np.uint64)
-        self._n_tiles = _pack(matrix, rows, slots, marks, self.zeros(), self.packed, used, found)
+        end = _pack(matrix, rows, slots, marks, self.zeros(), self.packed, used, found)
+        self._n_tiles = int(end)
         return found
 
 
@@ -126,7 +127,7 @@ def _pack(
     packed: Packed,
     n_tiles: int,
     found: NDArray,
-) -> int:
+) -> np.int64:
     """Append the rows, and return the number of tiles. No branch here depends on an entry."""
     values, columns, _ = matrix
     packed_values, places = packed
