@@ -107,6 +107,13 @@ def test_an_outage_at_the_resumption_loses_nothing(campaign, server):
     assert [len(request["messages"]) for request in server.requests] == [2, 5, 5]
 
 
+def test_a_request_that_is_too_long_fails_a_resumed_attempt_as_any_other(campaign, server):
+    server.script = terminating(plan, [1])
+    run_until_terminated(campaign)
+    server.script = lambda request: error(400, "the prompt is too long")
+    assert [attempt.failure for attempt in campaign.run()] == ["context_overflow"]
+
+
 def test_a_refusal_that_comes_with_the_signal_is_no_failure(campaign, server):
     server.script = terminating(lambda request: error(401), [1])
     run_until_terminated(campaign)

@@ -138,6 +138,8 @@ class _LiveChat:
             raise AttemptFailed("cap_reached", str(error)) from None
         self.claim.append("cost", cost_usd=cost_usd(outcome, buyer.prices))
         failure = outcome if isinstance(outcome, Failure) else None
+        if failure and self.claim.carried and not (asks_to_wait(failure) or failure.stops_campaign):
+            self.has_run = True  # no outage: every later resumption would be refused alike
         if failure and failure.fault == "endpoint":
             self.endpoint_failed = True
             buyer.gate.report_fault(failure, in_mid_attempt=self.has_run)
