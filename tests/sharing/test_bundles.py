@@ -117,6 +117,17 @@ def test_a_bundle_holds_the_campaign_and_nothing_private(theirs, packed, tmp_pat
     assert json.loads(files["bundle.json"])["checksums"]["tasks"] == frozen["tasks"]
 
 
+def test_a_failed_agent_names_no_folder(graybench, tmp_path):
+    (tmp_path / "mine.py").write_text("def run(call):\n    raise OSError('http://a.test/v1/b')\n")
+    agents = {"mine": {"python": "mine.py:run"}}
+    score(Workflow(tmp_path, systems=["mine"], seeds=[0], agents=agents))
+    assert graybench("pack", "--configfile", "config.yaml")[0] == 0
+    everything = b"".join(contents(tmp_path / "test.zip").values())
+    assert b".../mine.py" in everything and b"http://a.test/v1/b" in everything
+    assert tmp_path.name.encode() not in everything
+    assert graybench("rescore", "test.zip", "--cores", 1)[0] == 0
+
+
 def test_rescoring_gives_the_same_tables(theirs, packed, graybench, tmp_path):
     status, said = graybench("rescore", packed, "--out", "out")
     assert (status, said) == (0, "Rescored 24 attempts on 2 patients. All match.\n")

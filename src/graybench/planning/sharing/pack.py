@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import zipfile
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -30,6 +31,8 @@ from graybench.planning.sharing.mismatches import journal_mismatches
 
 # Places on this machine, one run's choices, and the seed that keeps further tasks held out.
 _PRIVATE_KEYS = {"data", "journal", "audit_log", "ratings", "only", "rerun", "suite_seed"}
+_FAILURE_DETAIL = re.compile(rb'(?<="failure_detail":)"(?:[^"\\]|\\.)*+"')
+_FOLDERS = re.compile(r"(?<![\w:/.])(?:/[^/\s\"]+)+/")
 
 
 def _is_made_with(settings: Settings, campaign: StoredCampaign) -> bool:
@@ -84,6 +87,15 @@ def _without_host(attempt: bytes) -> bytes:
     claim = json.loads(first)
     claim["owner"] = {"id": claim["owner"]["id"], "host": "", "pid": 0}
     return json.dumps(claim).encode() + b"\n" + rest
+
+
+def _without_folders(content: bytes) -> bytes:
+    """A failed agent's traceback names folders, and with them often their owner."""
+
+    def shortened(detail: re.Match[bytes]) -> bytes:
+        return json.dumps(_FOLDERS.sub(".../", json.loads(detail[0]))).encode()
+
+    return _FAILURE_DETAIL.sub(shortened, content)
 
 
 def _journal_files(journal: Journal) -> Iterator[tuple[str, bytes]]:
@@ -151,7 +163,9 @@ def pack(settings: Settings, out: Path) -> Manifest:
                         "If that is no secret, pack with the variable unset."
                     )
                 # A bare ZipInfo has no time, so equal campaigns give equal bundles.
-                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+                archive.writestr(
+                    zipfile.ZipInfo(name), _without_folders(content), zipfile.ZIP_DEFLATED
+                )
     except OSError as error:
         raise InputError(f"{error.filename or out}: {error.strerror}") from error
     return manifest
