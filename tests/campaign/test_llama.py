@@ -1,6 +1,6 @@
 """A few attempts on a real llama.cpp server. Its tiny model mostly fails, which is a result."""
 
-from graybench.planning.campaign.check import last_check
+from graybench.journal.endpoint_check import last_check
 from graybench.planning.campaign.failure_kinds import FAULTS
 from tests.support.campaign import Campaign
 from tests.support.llama_server import llama_server  # noqa: F401

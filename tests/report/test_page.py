@@ -24,12 +24,12 @@ def test_results_come_first_with_their_counts_and_source(visit, report):
     rates = {name: [cell.split("%")[0] for cell in cells] for name, cells in rows.items()}
     assert list(rates.items()) == [
         ("Controller", ["50.0", "100.0", "0.0", "0.0", "100.0"]),
-        ("Interpreter, <b>Local</b>", ["12.5", "50.0", "0.0", "0.0", "0.0"]),
-        ("Full agent, <b>Local</b>", ["12.5", "0.0", "0.0", "0.0", "50.0"]),
+        ("Interpreter (<b>Local</b>)", ["12.5", "50.0", "0.0", "0.0", "0.0"]),
+        ("Full agent (<b>Local</b>)", ["12.5", "0.0", "0.0", "0.0", "50.0"]),
         ("Always escalate", ["75.0", "100.0", "100.0", "100.0", "0.0"]),
     ]
-    assert "8 scheduled, 4 failed" in rows["Interpreter, <b>Local</b>"][0]
-    assert "Partial: 8 scheduled, 4 unstarted" in rows["Full agent, <b>Local</b>"][0]
+    assert "8 scheduled, 4 failed" in rows["Interpreter (<b>Local</b>)"][0]
+    assert "Partial: 8 scheduled, 4 unstarted" in rows["Full agent (<b>Local</b>)"][0]
     assert "Partial" not in rows["Controller"][0]
 
 
@@ -37,7 +37,7 @@ def test_a_stand_ins_attempts_are_not_shown_as_those_of_todays_model(run, tmp_pa
     tables, terra = run.tables(), {"label": "Terra", "model": "openai/gpt-5.6-terra"}
     tables["attempts"] = tables["attempts"].assign(answered_by="tiny.gguf")
     path = run.write_page(tmp_path / "report.html", tables, endpoints={"local": terra})
-    assert "Full agent, tiny.gguf" in path.read_text("utf-8")
+    assert "Full agent (tiny.gguf)" in path.read_text("utf-8")
 
 
 def test_a_rate_leads_to_its_attempts(visit, report):
