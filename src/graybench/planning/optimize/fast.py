@@ -9,7 +9,7 @@ from graybench.planning.optimize.objective import NEGLIGIBLE_VALUE, Descent, Dos
 from graybench.planning.optimize.tiles import Tiles
 
 # These are shares of the value.
-SETTLED_GAIN = 1.5e-4  # of one gradient step from the start
+SETTLED_GAIN = 4e-5  # of one gradient step; from twice that, `reference` may go on to gain 0.2%
 TOLERANCE = 3.6e-4  # on the change from one review to the next
 CONVERGED_CHANGE = 1e-3  # likewise
 
