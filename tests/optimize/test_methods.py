@@ -3,10 +3,12 @@ import pytest
 
 from benchmarks.baseline import Baseline
 from benchmarks.solver_peers import clarabel
+from benchmarks.solver_problems import attempt
 from graybench.planning.cases.folder import read_patient
 from graybench.planning.optimize import iterates
 from graybench.planning.optimize.settings import SolverSettings
 from graybench.planning.optimize.solver import Solver
+from graybench.planning.tasks.overlap import overlap
 from tests.optimize.problems import head_and_neck_terms, optimal_value, random_case, term
 
 
@@ -135,6 +137,14 @@ def test_a_start_is_kept_only_where_the_baseline_would_stall():
     changed = [t.replace(priority=1.2) if t.term == "min_dose" else t for t in terms]
     assert plain.solve(changed, optimum).objective_value < 0.999 * plain.value(changed, optimum)
     assert_no_worse_than_the_baseline(case, plain, changed, optimum)
+
+
+def test_a_start_that_gains_slowly_at_first_is_not_kept(real_patients):
+    """Priorities near 1000 on a contradiction: the first step gains 0.01%, and the rest 0.2%."""
+    case = read_patient(real_patients("pt_246") / "pt_246")
+    plain = Baseline(case)
+    for solve in attempt(case, "sage", overlap(case).request)[5:7]:
+        assert_no_worse_than_the_baseline(case, plain, solve.terms, solve.start)
 
 
 def test_a_solve_that_stops_while_it_still_gains_has_not_converged(phantom):
