@@ -17,12 +17,6 @@ def folder_for(store: Path, kind: str, terms: dict[str, Any]) -> Path:
     return store / f"{kind}-{checksum(terms)[:16]}"
 
 
-def model_files(model: str) -> list[tuple[str, int, int]]:
-    """What tells one model in a folder from another that is later saved in its place."""
-    files = sorted(path for path in Path(model).glob("*") if path.is_file())
-    return [(path.name, path.stat().st_size, int(path.stat().st_mtime)) for path in files]
-
-
 def save_adapter(model: PeftModel, folder: Path) -> None:
     with replacing(folder) as scratch:
         model.save_pretrained(scratch, selected_adapters=["default"], save_embedding_layers=False)

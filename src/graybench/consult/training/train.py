@@ -22,7 +22,6 @@ from graybench.consult.training.checkpoints import (
     Checkpoints,
     copy_adapter,
     folder_for,
-    model_files,
     save_adapter,
 )
 from graybench.consult.training.rollouts import Environment
@@ -31,6 +30,7 @@ from graybench.consult.training.settings import TrainingSettings, start_of
 from graybench.consult.training.trainer import trainer_config
 from graybench.consult.training.warm_up import warm_up
 from graybench.errors import InputError
+from graybench.files import fingerprint
 from graybench.records import checksum
 
 logger = logging.getLogger(__name__)
@@ -61,7 +61,7 @@ def train(
     training, validation = _patients(cohort, track, "train"), _patients(cohort, track, "validation")
     steps = settings.steps or max(1, len(training) // settings.patients_per_step)
     setting = {
-        "model_files": model_files(settings.model),
+        "model_files": fingerprint(Path(settings.model).glob("*")),
         "training": checksum(training),
         "rules": rules.model_dump(),
         "prompt": checksum(system_prompt(rules)),
