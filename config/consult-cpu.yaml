@@ -3,7 +3,7 @@
 benchmark: consult
 name: consult-cpu
 tracks: [guideline]
-policies: [constant]  # the guideline script needs more than two turns
+policies: [constant]
 rules:
   prompt: brief
   max_turns: 2  # one turn to ask, one to recommend

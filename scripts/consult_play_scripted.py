@@ -11,7 +11,7 @@ with job_log(snakemake.log[0]):
     plan = plan_of_job(snakemake.config)
     entrant = plan.entrants[snakemake.wildcards.policy]
     own = plan.settings.own_policies.get(entrant.name)
-    scripts = {"constant": constant(), "guideline": guideline}
+    scripts = {"constant": constant(), "guideline": guideline(plan.settings.rules)}
     policy = load_policy(own) if own else scripts[entrant.name]
     cohort = Cohort.read(snakemake.input.cohort)
     play_replicates(plan, entrant, cohort, [(0, policy)]).write(snakemake.output.played)

@@ -41,7 +41,7 @@ def erratic(skill, seed):
 
     def respond(messages):
         if rng.random() < skill:
-            return scripted.guideline([messages])[0]
+            return scripted.guideline(Rules())([messages])[0]
         asks = write_response("I need more facts.", rng.sample(_QUERIES, 3), None)
         guess = write_response("A usual choice.", [], rng.choice(["FOLFOX", "observation"]))
         return rng.choice([asks, asks, asks, guess, "I am not sure what to do."])
@@ -112,7 +112,7 @@ def invented_run(folder, algorithm, steps=120, model="tiny", start="start"):
 def baselines(on_tracks):
     files = [
         played("constant", "scripted", scripted.constant(), on_tracks),
-        played("guideline", "scripted", scripted.guideline, on_tracks),
+        played("guideline", "scripted", scripted.guideline(Rules()), on_tracks),
     ]
     return files, Design(name="baselines", constant="constant")
 

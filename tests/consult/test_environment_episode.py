@@ -99,8 +99,8 @@ def test_a_resumed_episode_equals_an_unbroken_one():
 
 def test_playing_together_equals_playing_alone():
     patients = generated_cohort(12).patients
-    alone = [play([each], guideline, MEDIATOR, Rules())[0] for each in patients]
-    assert play(patients, guideline, MEDIATOR, Rules()) == alone
+    alone = [play([each], guideline(Rules()), MEDIATOR, Rules())[0] for each in patients]
+    assert play(patients, guideline(Rules()), MEDIATOR, Rules()) == alone
     assert {len(trajectory.turns) for trajectory in alone} == {2, 3}
 
 

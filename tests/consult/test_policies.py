@@ -26,11 +26,11 @@ def rewards(patients, policy, **rules):
 @pytest.mark.parametrize(("prompt", "style"), [("full", "minimal"), ("brief", "paper")])
 def test_the_guideline_agent_gets_full_marks_from_the_messages_alone(prompt, style):
     patients = generated_cohort(60, style=style).patients
-    assert set(rewards(patients, guideline, prompt=prompt)) == {1}
+    assert set(rewards(patients, guideline(Rules()), prompt=prompt)) == {1}
 
 
 def test_the_guideline_agent_gets_full_marks_on_real_records(tcga_cohort):
-    assert set(rewards(tcga_cohort.on("guideline"), guideline)) == {1}
+    assert set(rewards(tcga_cohort.on("guideline"), guideline(Rules()))) == {1}
 
 
 @pytest.mark.parametrize(
@@ -46,11 +46,14 @@ def test_the_guideline_agent_gets_full_marks_on_real_records(tcga_cohort):
     ],
 )
 def test_the_guideline_agent_acts_on_the_answers(who, treatment):
-    assert play([who], guideline, MEDIATOR, Rules())[0].recommendation == treatment
+    assert play([who], guideline(Rules()), MEDIATOR, Rules())[0].recommendation == treatment
 
 
-def test_the_guideline_agent_decides_in_its_last_turn():
-    assert play([patient("IV")], guideline, MEDIATOR, Rules(max_turns=2))[0].complete
+@pytest.mark.parametrize("max_turns", [1, 2])
+@pytest.mark.parametrize("state_budget", [True, False])
+def test_the_guideline_agent_decides_in_its_last_turn(max_turns, state_budget):
+    rules = Rules(max_turns=max_turns, state_budget=state_budget)
+    assert play([patient("IV")], guideline(rules), MEDIATOR, rules)[0].complete
 
 
 def test_the_constant_answer_earns_the_regimen_axis_alone():

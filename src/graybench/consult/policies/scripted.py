@@ -1,6 +1,5 @@
-"""Two baselines that need no model. Like any policy, they see only the chat messages."""
+"""Two baselines that need no model. Of a patient, they see only the chat messages."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from graybench.consult.cohort.facts import LEAST_NODES_EXAMINED, Facts, facts_of
@@ -10,7 +9,8 @@ from graybench.consult.environment.chart import NOT_DOCUMENTED
 from graybench.consult.environment.claims import claims_in
 from graybench.consult.environment.episode import Messages, Policy
 from graybench.consult.environment.parser import write_response
-from graybench.consult.environment.wording import LAST_TURN, read_observation
+from graybench.consult.environment.settings import Rules
+from graybench.consult.environment.wording import read_observation
 
 USUAL_ANSWER = "FOLFOX"
 
@@ -32,14 +32,15 @@ def constant(answer: str = USUAL_ANSWER) -> Policy:
     return lambda conversations: [write_response(recommendation=answer)] * len(conversations)
 
 
-def guideline(conversations: Sequence[Messages]) -> list[str]:
+def guideline(rules: Rules) -> Policy:
     """Asks for the stage, then for what matters at that stage, and follows the guideline."""
-    return [_next_response(messages) for messages in conversations]
+    return lambda conversations: [_next_response(each, rules.max_turns) for each in conversations]
 
 
-def _next_response(messages: Messages) -> str:
+def _next_response(messages: Messages, max_turns: int) -> str:
     one_liner, *observations = [m["content"] for m in messages if m["role"] == "user"]
-    if not observations:
+    may_ask = len(observations) + 1 < max_turns
+    if may_ask and not observations:
         return write_response(queries=_STAGING)
     known = _read_one_liner(one_liner)
     for observation in observations:
@@ -47,7 +48,7 @@ def _next_response(messages: Messages) -> str:
     facts = _facts(known)
     wanted = _WORK_UP.get(facts.stage or "", ())
     missing = [name for name in wanted if name not in known]
-    if missing and len(observations) == 1 and not observations[0].endswith(LAST_TURN):
+    if may_ask and missing and len(observations) == 1:
         return write_response(queries=missing)
     if facts.stage is None:
         return write_response("The stage is unknown.", recommendation=USUAL_ANSWER)
