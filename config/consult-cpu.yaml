@@ -3,7 +3,6 @@
 benchmark: consult
 name: consult-cpu
 tracks: [guideline]
-policies: [constant]
 rules:
   prompt: brief
   max_turns: 2  # one turn to ask, one to recommend
