@@ -4,10 +4,12 @@ import pytest
 from benchmarks.baseline import Baseline
 from benchmarks.solver_peers import clarabel
 from benchmarks.solver_problems import attempt
+from graybench.api import routine_request
 from graybench.planning.cases.folder import read_patient
 from graybench.planning.optimize import iterates
 from graybench.planning.optimize.settings import SolverSettings
 from graybench.planning.optimize.solver import Solver
+from graybench.planning.tasks import witness
 from graybench.planning.tasks.overlap import overlap
 from tests.optimize.problems import head_and_neck_terms, optimal_value, random_case, term
 
@@ -145,6 +147,23 @@ def test_a_start_that_gains_slowly_at_first_is_not_kept(real_patients):
     plain = Baseline(case)
     for solve in attempt(case, "sage", overlap(case).request)[5:7]:
         assert_no_worse_than_the_baseline(case, plain, solve.terms, solve.start)
+
+
+def test_steps_regain_their_momentum_after_a_rise(real_patients):
+    """With the momentum that one early rise leaves, this solve ends 0.4% above the reference."""
+    case = read_patient(real_patients("pt_285") / "pt_285")
+    (solve,) = attempt(case, "planner", routine_request(case))
+    expected = reference(case, 500).solve(solve.terms)
+    assert solve.solution.objective_value <= 1.001 * expected.objective_value
+
+
+def test_jitter_at_high_priorities_does_not_pass_for_convergence(real_patients):
+    """The second solve stalls 1.4% above the reference, until a rise brings finer steps."""
+    case = read_patient(real_patients("pt_260") / "pt_260")
+    start = Solver(case).solve(witness._objective(case, 45, 0.95)).fluence
+    terms = witness._objective(case, 45, 0.90)
+    expected = reference(case, 500).solve(terms, start)
+    assert Solver(case).solve(terms, start).objective_value <= 1.001 * expected.objective_value
 
 
 def test_a_solve_that_stops_while_it_still_gains_has_not_converged(phantom):

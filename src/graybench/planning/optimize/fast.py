@@ -10,8 +10,8 @@ from graybench.planning.optimize.tiles import Tiles
 
 # These are shares of the value.
 SETTLED_GAIN = 4e-5  # of one gradient step; from twice that, `reference` may go on to gain 0.2%
-TOLERANCE = 3.6e-4  # on the change from one review to the next
-CONVERGED_CHANGE = 1e-3  # likewise
+TOLERANCE = 3.6e-4, 1.1e-4  # on the change between reviews, at priorities 1 and 1000
+CONVERGED_CHANGE = 1e-3  # between reviews
 
 IMPATIENT_AGE = 24  # from then on, steps must gain more and more to be worth taking
 AGE_PER_RISE = 4  # steps that raised the value do not count
@@ -65,16 +65,17 @@ def _from_flat(
 def _descend(iterates: Iterates, best: Vector, best_value: float) -> Descent:
     objective, values = iterates.objective, [best_value]
     while iterates.n_reviews < MAX_REVIEWS:
+        n_rises = iterates.n_rises
         fluence, value = iterates.advance()
         values.append(value)
         if value < best_value:
             best, best_value = fluence, value
-        if len(values) < 3:
+        if len(values) < 3 or iterates.n_rises > n_rises:  # after a rise, finer steps may gain more
             continue
         window = min(4, 2 + iterates.n_rises)  # jitter can pass for a plateau
         change = np.ptp(values[-1 - window :]) / window - NEGLIGIBLE_VALUE
         age = iterates.age - AGE_PER_RISE * iterates.n_rises
-        tolerance = TOLERANCE * best_value * max(1, age / IMPATIENT_AGE) ** 3
+        tolerance = iterates.tuned(TOLERANCE) * best_value * max(1, age / IMPATIENT_AGE) ** 3
         if change <= tolerance:
             # A review bets that distant voxels have stayed so. That is checked before the end.
             believed, best_value = best_value, objective.refresh(best)[0]

@@ -62,7 +62,7 @@ class Iterates:
         self.n_steps = self.n_reviews = self.n_rises = 0
         # Age counts steps, discounted where the reference method would go about as far.
         self.age, self.curvature = 0.0, objective.flat_curvature()
-        self.momentum, self.value = self._tuned(MOMENTUM), np.inf
+        self.momentum, self.value = self.tuned(MOMENTUM), np.inf
         self.stiffness = np.zeros_like(start)
         self.is_swept = np.zeros(len(objective.slopes), bool)
         self.slopes = np.zeros(len(objective.slopes))
@@ -115,15 +115,18 @@ class Iterates:
             # A step was too rough, or missed a voxel: take finer ones, and watch more voxels.
             self.momentum *= 0.6
             self.n_rises = min(8, self.n_rises + 1)
+        else:
+            self.momentum = min(self.tuned(MOMENTUM), 1.1 * self.momentum)
         return average, self.value
 
-    def _tuned(self, pair: tuple[float, float], least_sharpness: float = 0) -> float:
+    def tuned(self, pair: tuple[float, float], least_sharpness: float = 0) -> float:
+        """A constant at this objective's priorities, from its values at 1 and 1000."""
         return float(pair[0] * (pair[1] / pair[0]) ** max(least_sharpness, self._sharpness))
 
     def _near_rows(self) -> Indices:
         """The voxels to sweep, and every mean."""
         n_voxels, margins_gy = self.objective.influence.n_voxels, self.objective.margins_gy
-        margin_gy = self._tuned(MARGIN_GY) * (1 + 1.55 * 0.58**self.n_reviews + self.n_rises)
+        margin_gy = self.tuned(MARGIN_GY) * (1 + 1.55 * 0.58**self.n_reviews + self.n_rises)
         pulls = self.slopes[:n_voxels] != 0
         for widening in (1, 2, 4, 8):
             voxels = np.flatnonzero(pulls | (margins_gy[:n_voxels] < widening * margin_gy))
@@ -143,10 +146,10 @@ class Iterates:
         """The harder voxels pull at a beamlet, the shorter its steps. They lengthen gradually."""
         # Slopes that disagree with those of the average are jitter, which shorter steps damp.
         jitter = np.abs(slopes - self.objective.slopes[near]) * (1 if self.n_reviews else 0.06)
-        weights = self._tuned(PULL_WEIGHT) * np.abs(slopes) + JITTER_WEIGHT * jitter
+        weights = self.tuned(PULL_WEIGHT) * np.abs(slopes) + JITTER_WEIGHT * jitter
         pulling = np.flatnonzero(weights != 0)
         load = self.tiles.back_project(near[pulling], weights[pulling])
-        wanted = self._tuned(LEAST_STIFFNESS, -1) + (load + 0.57 * load.mean()) / self.intensity
+        wanted = self.tuned(LEAST_STIFFNESS, -1) + (load + 0.57 * load.mean()) / self.intensity
         annealing = 1 + (self.age / ANNEALING_AGE) ** 2 + self.n_rises / 3
         kept = 0.4 ** (1 if self.n_reviews <= 4 else 2)
         self.stiffness = np.maximum(kept * self.stiffness, annealing * wanted)
@@ -161,16 +164,16 @@ class Iterates:
         # Where few voxels pull, more visits to those alone are cheap and remove most jitter.
         pulling = order.compress((visits.slopes != 0).take(order))
         n_revisits = self.n_rises * len(pulling) + min(
-            self._tuned(REVISITS_PER_VOXEL) * len(pulling),
-            self._tuned(REVISITS_PER_IDLE_VISIT) * (n_voxels - len(pulling)),
+            self.tuned(REVISITS_PER_VOXEL) * len(pulling),
+            self.tuned(REVISITS_PER_IDLE_VISIT) * (n_voxels - len(pulling)),
         )
         revisits = np.concatenate([pulling] * (1 + int(n_revisits) // max(1, len(pulling))))
         self._sweep(visits, revisits[: int(n_revisits)], n_voxels, 4, moved)
 
         self.force = (self.centre - moved) * self.tiled_stiffness
-        fluence, ramp = np.maximum(moved, 0), 1 - 1 / (1 + self.n_steps / self._tuned(RAMP_STEPS))
+        fluence, ramp = np.maximum(moved, 0), 1 - 1 / (1 + self.n_steps / self.tuned(RAMP_STEPS))
         self.centre = fluence + min(self.momentum, ramp) * (fluence - self.fluence)
-        memory = min(1 - self._tuned(NEWEST_SHARE), ramp)
+        memory = min(1 - self.tuned(NEWEST_SHARE), ramp)
         self.average = fluence + memory * (self.average - fluence)
         self.fluence, self.n_steps = fluence, self.n_steps + 1
 
