@@ -77,7 +77,7 @@ rule consult_copy_played:
 
 
 rule consult_judge:
-    """Score a policy's episodes. Another judge reruns this, and nothing before it."""
+    """Score a policy's episodes. Another judge replays none, unless it trained the policy."""
     input:
         cohort=COHORT,
         played=lambda wildcards: played(wildcards.policy),
